@@ -1,0 +1,102 @@
+//! A whole winit and glutin program: `cargo run --example window`. It closes after five seconds.
+//!
+//! The lines that name `pacer` are all the pacing there is.
+#![allow(unsafe_code)]
+
+use std::error::Error;
+use std::sync::Arc;
+
+use glow::HasContext;
+use glutin::config::ConfigTemplateBuilder;
+use glutin::context::{ContextAttributesBuilder, PossiblyCurrentContext};
+use glutin::display::GetGlDisplay;
+use glutin::prelude::*;
+use glutin::surface::{Surface, WindowSurface};
+use glutin_winit::{DisplayBuilder, GlWindow};
+use raw_window_handle::HasWindowHandle;
+use steadyframe::{Settings, WindowPacer};
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::{Window, WindowId};
+
+/// The window comes last, so that it is dropped last.
+struct Game {
+    pacer: WindowPacer,
+    gl: glow::Context,
+    surface: Surface<WindowSurface>,
+    context: PossiblyCurrentContext,
+    window: Arc<Window>,
+}
+
+impl Game {
+    fn new(event_loop: &ActiveEventLoop) -> Result<Self, Box<dyn Error>> {
+        let (window, config) = DisplayBuilder::new()
+            .with_window_attributes(Some(Window::default_attributes()))
+            .build(event_loop, ConfigTemplateBuilder::new(), |mut all| {
+                all.next().expect("a config")
+            })?;
+        let (window, display) = (Arc::new(window.ok_or("no window")?), config.display());
+        let attributes =
+            ContextAttributesBuilder::new().build(Some(window.window_handle()?.as_raw()));
+        // SAFETY: the window outlives the surface and the context, which is made current.
+        let (surface, context, gl) = unsafe {
+            let size = window.build_surface_attributes(Default::default())?;
+            let surface = display.create_window_surface(&config, &size)?;
+            let context = display.create_context(&config, &attributes)?.make_current(&surface)?;
+            let gl =
+                glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
+            (surface, context, gl)
+        };
+        let pacer = WindowPacer::new(Settings::default(), window.clone(), &surface);
+        Ok(Self { pacer, gl, surface, context, window })
+    }
+
+    fn redraw(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(time) = self.pacer.begin_frame(&self.surface) else { return };
+        let glow = 0.5 + 0.5 * time.animation().as_secs_f64().sin() as f32;
+        // SAFETY: the context is current.
+        self.pacer.acquire(|| unsafe {
+            self.gl.clear_color(0.1, glow, 0.8, 1.0);
+            self.gl.clear(glow::COLOR_BUFFER_BIT);
+        });
+        self.pacer.present(&self.surface, &self.context).expect("the frame is shown");
+        if time.total().as_secs() >= 5 {
+            println!("{:.2} fps", time.fps());
+            event_loop.exit();
+        }
+    }
+}
+
+struct App(Option<Game>);
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        self.0 = Some(Game::new(event_loop).expect("a window with OpenGL"));
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(game) = &mut self.0 else { return };
+        game.pacer.window_event(&event);
+        match event {
+            WindowEvent::CloseRequested => event_loop.exit(),
+            WindowEvent::Resized(_) => game.window.resize_surface(&game.surface, &game.context),
+            WindowEvent::RedrawRequested => game.redraw(event_loop),
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(game) = &mut self.0 {
+            game.pacer.about_to_wait(event_loop);
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.0 = None;
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    Ok(EventLoop::new()?.run_app(&mut App(None))?)
+}

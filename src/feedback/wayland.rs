@@ -1,0 +1,168 @@
+//! Presentation times and visibility from a Wayland compositor, on winit's own connection.
+#![allow(unsafe_code)]
+
+use std::time::Duration;
+
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
+use rustix::time::ClockId;
+use wayland_backend::client::{Backend, ObjectId};
+use wayland_client::globals::{GlobalListContents, registry_queue_init};
+use wayland_client::protocol::wl_callback::WlCallback;
+use wayland_client::protocol::wl_registry::WlRegistry;
+use wayland_client::protocol::wl_surface::WlSurface;
+use wayland_client::{Connection, Dispatch, EventQueue, Proxy, QueueHandle};
+use wayland_protocols::wp::presentation_time::client::wp_presentation::{self, WpPresentation};
+use wayland_protocols::wp::presentation_time::client::wp_presentation_feedback::{
+    self, Kind, WpPresentationFeedback,
+};
+use winit::window::Window;
+
+use super::from_kernel_clock;
+use crate::{Presentation, Scanout, Timestamp, TimingSource};
+
+/// A compositor that never answers must not make requests pile up.
+const MOST_PENDING: u32 = 64;
+
+pub(crate) struct Compositor {
+    queue: EventQueue<Inbox>,
+    inbox: Inbox,
+    surface: WlSurface,
+    presentation: Option<WpPresentation>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    clock: Option<ClockId>,
+    pending: u32,
+    presented: Vec<Presentation>,
+    callback_requested_at: Option<Timestamp>,
+}
+
+impl Compositor {
+    /// `None` unless the window is a Wayland one.
+    ///
+    /// # Safety
+    ///
+    /// The window must outlive the result.
+    pub unsafe fn new(window: &Window) -> Option<Self> {
+        let (RawDisplayHandle::Wayland(display), RawWindowHandle::Wayland(handle)) =
+            (window.display_handle().ok()?.as_raw(), window.window_handle().ok()?.as_raw())
+        else {
+            return None;
+        };
+        // SAFETY: both pointers come from the window, which keeps its surface and its connection
+        // alive, and which the caller keeps.
+        let (backend, surface) = unsafe {
+            (
+                Backend::from_foreign_display(display.display.as_ptr().cast()),
+                ObjectId::from_ptr(WlSurface::interface(), handle.surface.as_ptr().cast()).ok()?,
+            )
+        };
+        let connection = Connection::from_backend(backend);
+        let (globals, queue) = registry_queue_init(&connection).ok()?;
+        Some(Self {
+            presentation: globals.bind(&queue.handle(), 1..=1, ()).ok(),
+            surface: WlSurface::from_id(&connection, surface).ok()?,
+            queue,
+            inbox: Inbox::default(),
+        })
+    }
+
+    /// Asks about the frame that the next swap commits.
+    pub fn before_swap(&mut self, frame: u64, now: Timestamp) {
+        let queue = self.queue.handle();
+        if let Some(presentation) = &self.presentation
+            && self.inbox.pending < MOST_PENDING
+        {
+            presentation.feedback(&self.surface, &queue, frame);
+            self.inbox.pending += 1;
+        }
+        if self.inbox.callback_requested_at.is_none() {
+            self.surface.frame(&queue, ());
+            self.inbox.callback_requested_at = Some(now);
+        }
+    }
+
+    /// The frames shown since the last call. winit reads the socket; this only takes our share.
+    pub fn poll(&mut self) -> impl Iterator<Item = Presentation> {
+        // A broken connection is winit's too, and ends its event loop.
+        let _ = self.queue.dispatch_pending(&mut self.inbox);
+        self.inbox.presented.drain(..)
+    }
+
+    /// How long the compositor has not asked for a frame. It stops asking for a hidden window.
+    pub fn silence(&self, now: Timestamp) -> Duration {
+        self.inbox.callback_requested_at.map_or(Duration::ZERO, |at| now.since(at))
+    }
+}
+
+impl Dispatch<WpPresentation, ()> for Inbox {
+    fn event(
+        inbox: &mut Self,
+        _: &WpPresentation,
+        event: wp_presentation::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        if let wp_presentation::Event::ClockId { clk_id } = event {
+            let known =
+                [ClockId::Monotonic, ClockId::MonotonicRaw, ClockId::Boottime, ClockId::Realtime];
+            inbox.clock = known.into_iter().find(|&clock| clock as u32 == clk_id);
+        }
+    }
+}
+
+impl Dispatch<WpPresentationFeedback, u64> for Inbox {
+    fn event(
+        inbox: &mut Self,
+        _: &WpPresentationFeedback,
+        event: wp_presentation_feedback::Event,
+        &frame: &u64,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        use wp_presentation_feedback::Event;
+        match event {
+            Event::Presented { tv_sec_hi, tv_sec_lo, tv_nsec, flags, .. } => {
+                inbox.pending -= 1;
+                let reading =
+                    Duration::from_secs(u64::from(tv_sec_hi) << 32 | u64::from(tv_sec_lo))
+                        .saturating_add(Duration::from_nanos(tv_nsec.into()));
+                let synced = flags.into_result().is_ok_and(|flags| flags.contains(Kind::Vsync));
+                let scanout = if synced { Scanout::OnRefresh } else { Scanout::Unsynced };
+                if let Some(at) = inbox.clock.and_then(|clock| from_kernel_clock(clock, reading)) {
+                    let source = TimingSource::PresentationTime;
+                    inbox.presented.push(Presentation { frame, at, scanout, source });
+                }
+            }
+            Event::Discarded => inbox.pending -= 1,
+            _ => {}
+        }
+    }
+}
+
+impl Dispatch<WlCallback, ()> for Inbox {
+    fn event(
+        inbox: &mut Self,
+        _: &WlCallback,
+        _: <WlCallback as Proxy>::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        inbox.callback_requested_at = None;
+    }
+}
+
+impl Dispatch<WlRegistry, GlobalListContents> for Inbox {
+    fn event(
+        _: &mut Self,
+        _: &WlRegistry,
+        _: <WlRegistry as Proxy>::Event,
+        _: &GlobalListContents,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+    }
+}

@@ -1,0 +1,52 @@
+//! A frame pacer whose delta time matches the screen.
+//!
+//! A steady frame rate is not yet smooth motion. That needs each frame to be drawn for the moment
+//! it will be *shown*. steadyframe paces a loop by vsync or by a precise limiter, learns the
+//! monitor's real period and phase, and gives each frame a [`Time`] whose delta is the step between
+//! predicted display times.
+//!
+//! ```
+//! use steadyframe::{Pacer, Rate};
+//!
+//! let mut pacer = Pacer::limited(Rate::from_hz(240.0)?);
+//! let mut x = 0.0;
+//! while x < 10.0 {
+//!     let time = pacer.begin_frame(); // waits until the frame is due
+//!     x += 100.0 * time.delta_secs();
+//!     pacer.present(|| { /* swap buffers */ });
+//! }
+//! # Ok::<(), steadyframe::RateError>(())
+//! ```
+//!
+//! | You have | Use |
+//! |---|---|
+//! | A loop that can block, with any graphics API or none | [`Pacer`] |
+//! | A loop that does its own waiting | [`Schedule`] |
+//! | A winit window with a glutin surface | `WindowPacer` (feature `glutin`), and `GpuTimer` (feature `glow`) |
+//! | Physics or an emulated machine | [`FixedStep`] and [`Schedule::speed_ratio`] |
+//! | A loop to test | [`sim`] |
+//!
+//! With `default-features = false` the crate pulls in no window or GL code.
+
+mod clock;
+mod feedback;
+mod pacing;
+mod rate;
+pub mod sim;
+mod time;
+mod timestamp;
+#[cfg(feature = "glutin")]
+mod window;
+
+pub use clock::{Clock, PreciseWait, SystemClock};
+#[cfg(feature = "glow")]
+pub use feedback::GpuTimer;
+pub use pacing::{
+    FrameRecord, Latency, Limiter, Mode, Notice, Pacer, Pacing, Presentation, Reason, Scanout,
+    Schedule, Settings, Status, Throttle, TimingSource, Wait,
+};
+pub use rate::{Rate, RateError};
+pub use time::{FixedStep, Motion, Steps, Time, TimeScale, TimeScaleError};
+pub use timestamp::Timestamp;
+#[cfg(feature = "glutin")]
+pub use window::WindowPacer;

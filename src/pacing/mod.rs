@@ -1,0 +1,30 @@
+//! Every pacing decision.
+//!
+//! [`Schedule`] takes timestamps and returns deadlines; it never reads a clock, sleeps or prints.
+//! [`Pacer`] adds the waiting. Inside the schedule, `supervisor` decides *how* to pace, `planner`
+//! decides *when* each frame starts and is shown, and `animation` turns that into a delta.
+
+mod animation;
+mod choice;
+mod deadlines;
+mod grid;
+mod intervals;
+mod lead;
+mod notice;
+mod pacer;
+mod planner;
+mod probe;
+mod record;
+mod refresh;
+mod schedule;
+mod settings;
+mod status;
+mod supervisor;
+mod timeline;
+
+pub use notice::Notice;
+pub use pacer::Pacer;
+pub use record::{FrameRecord, Presentation, Scanout, TimingSource};
+pub use schedule::Schedule;
+pub use settings::{Latency, Limiter, Mode, Settings, Throttle, Wait};
+pub use status::{Pacing, Reason, Status};

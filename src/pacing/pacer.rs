@@ -1,0 +1,107 @@
+use std::time::Duration;
+
+use super::{Limiter, Mode, Schedule, Settings};
+use crate::{Clock, PreciseWait, Rate, SystemClock, Time, Timestamp};
+
+/// How late an event loop's own timer may fire.
+const EVENT_LOOP_SLACK: Duration = Duration::from_millis(1);
+/// Even the busy-waiting limiter lets events be handled this often.
+const LONGEST_SPIN: Duration = Duration::from_millis(50);
+
+/// Paces a loop that can block: a [`Schedule`] and a [`Clock`] to wait on.
+///
+/// Call [`begin_frame`](Self::begin_frame), update and draw, then [`present`](Self::present).
+/// It works with any graphics API, or none.
+#[derive(Clone, Debug)]
+pub struct Pacer<C = SystemClock> {
+    schedule: Schedule,
+    clock: C,
+    wait: PreciseWait,
+}
+
+impl Pacer {
+    /// A software limiter at `rate`. It needs to be told nothing about the monitor.
+    pub fn limited(rate: Rate) -> Self {
+        Self::new(Settings::new(Mode::Limiter, rate))
+    }
+
+    /// A pacer on the system clock.
+    ///
+    /// For the modes that use vsync, give it the monitor's rate with
+    /// [`Schedule::set_reported_refresh`], and present with [`Schedule::swap_interval`].
+    pub fn new(settings: Settings) -> Self {
+        Self::with_clock(settings, SystemClock)
+    }
+}
+
+impl<C: Clock> Pacer<C> {
+    /// A pacer on another clock, such as a simulated one.
+    pub fn with_clock(settings: Settings, clock: C) -> Self {
+        Self { schedule: Schedule::new(settings), clock, wait: PreciseWait::default() }
+    }
+
+    /// Waits until the frame is due and begins it. Read input after this.
+    pub fn begin_frame(&mut self) -> Time {
+        let deadline = self.schedule.next_start(self.clock.now()).unwrap_or(self.clock.now());
+        let prepared =
+            self.wait_until(deadline, |schedule, now| schedule.prepare_frame(deadline.max(now)));
+        self.schedule.start_frame(prepared, self.clock.now())
+    }
+
+    /// Runs the frame's first draw call, or whatever else gets the buffer to draw into. Drivers
+    /// may wait for the monitor there, and that wait is then not taken for work.
+    pub fn acquire<T>(&mut self, first_draw_call: impl FnOnce() -> T) -> T {
+        let start = self.clock.now();
+        let result = first_draw_call();
+        self.schedule.waited_for_buffer(start..self.clock.now());
+        result
+    }
+
+    /// Waits until the frame may be shown, runs `swap` and ends the frame.
+    pub fn present<T>(&mut self, swap: impl FnOnce() -> T) -> T {
+        if let Some(deadline) = self.schedule.end_work(self.clock.now()) {
+            self.wait_until(deadline, |_, _| ());
+        }
+        let start = self.clock.now();
+        let result = swap();
+        self.schedule.end_frame(start..self.clock.now());
+        result
+    }
+
+    /// Until when an event loop can wait for events and still call
+    /// [`begin_frame`](Self::begin_frame) in time. `None` means not at all.
+    pub fn idle_until(&self) -> Option<Timestamp> {
+        let lead = match self.schedule.settings().limiter {
+            Limiter::Spin => LONGEST_SPIN,
+            _ => self.wait.margin() + EVENT_LOOP_SLACK,
+        };
+        Some(self.schedule.start_deadline()? - lead).filter(|&until| until > self.clock.now())
+    }
+
+    /// The status, the notices and the recent frames.
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    /// Settings, pause, time scale, and what the platform reports.
+    pub fn schedule_mut(&mut self) -> &mut Schedule {
+        &mut self.schedule
+    }
+
+    /// Waits for `deadline`, and runs `prepare` once any sleep is over.
+    fn wait_until<T>(
+        &mut self,
+        deadline: Timestamp,
+        prepare: impl FnOnce(&mut Schedule, Timestamp) -> T,
+    ) -> T {
+        let Self { schedule, clock, wait } = self;
+        match schedule.settings().limiter {
+            Limiter::Precise => {
+                return wait.until_after(clock, deadline, |now| prepare(schedule, now));
+            }
+            Limiter::SleepMs if deadline > clock.now() => clock.sleep(deadline.since(clock.now())),
+            Limiter::SleepMs | Limiter::Spin => clock.spin_until(deadline),
+        }
+        prepare(schedule, clock.now())
+    }
+}

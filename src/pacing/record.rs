@@ -1,0 +1,82 @@
+use std::time::Duration;
+
+use super::{Settings, Status};
+use crate::{Time, Timestamp};
+
+/// Everything known about one frame.
+///
+/// [`display`](Self::display) and [`gpu`](Self::gpu) are filled in when feedback arrives, a few
+/// frames later.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameRecord {
+    /// The frame's time. Its [`frame_count`](Time::frame_count) identifies the frame.
+    pub time: Time,
+    /// When it began.
+    pub start: Timestamp,
+    /// CPU time from its start to its swap, less any waiting.
+    pub work: Duration,
+    /// GPU time, where it is measured.
+    pub gpu: Option<Duration>,
+    /// Time between the previous frame's swap and this frame's start, plus any held before its
+    /// own swap.
+    pub wait: Duration,
+    /// Time in the swap, plus any spent waiting for a buffer to draw into.
+    pub swap: Duration,
+    /// When it reached the screen.
+    pub display: Timestamp,
+    /// Whether [`display`](Self::display) is a measurement or an estimate.
+    pub display_source: TimingSource,
+    /// Refreshes that were found to be missed during this frame.
+    pub missed_refreshes: u32,
+    /// Whether the window was hidden between the previous frame and this one.
+    pub after_hidden: bool,
+    /// What was asked for.
+    pub settings: Settings,
+    /// The pacing that it began under.
+    pub status: Status,
+}
+
+/// Where a display time comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimingSource {
+    /// Measured: Wayland's presentation-time protocol, or another per-frame report from a compositor.
+    PresentationTime,
+    /// Measured: `GLX_OML_sync_control`.
+    SyncControl,
+    /// Inferred from when swaps return.
+    Estimated,
+}
+
+impl TimingSource {
+    /// `presentation-time`, `sync-control` or `estimated`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PresentationTime => "presentation-time",
+            Self::SyncControl => "sync-control",
+            Self::Estimated => "estimated",
+        }
+    }
+}
+
+/// The platform's report that a frame reached the screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Presentation {
+    /// That frame's [`Time::frame_count`].
+    pub frame: u64,
+    /// When it appeared, on the pacer's clock.
+    pub at: Timestamp,
+    /// Whether that was on a refresh.
+    pub scanout: Scanout,
+    /// Who says so.
+    pub source: TimingSource,
+}
+
+/// Whether a presentation time marks a refresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scanout {
+    /// It does, so it tells the monitor's period and phase.
+    OnRefresh,
+    /// It does not: the frame tore, or the output has no fixed refresh.
+    Unsynced,
+}

@@ -1,0 +1,79 @@
+use super::TimingSource;
+use crate::Rate;
+
+/// What is pacing the frames now, and what is known about the monitor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Status {
+    /// What really sets the pace.
+    pub pacing: Pacing,
+    /// Why.
+    pub reason: Reason,
+    /// The frame rate that this pacing aims for, if it has one and it is known.
+    pub frame_hz: Option<f64>,
+    /// The swap interval to present with: 0 for no vsync.
+    pub swap_interval: u32,
+    /// The refresh rate that the system reports.
+    pub reported_refresh: Option<Rate>,
+    /// The refresh rate as measured, once it has been.
+    pub measured_refresh_hz: Option<f64>,
+    /// Where display times come from.
+    pub timing_source: TimingSource,
+}
+
+/// What really sets the pace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Pacing {
+    /// The monitor.
+    Vsync,
+    /// The target rate. Vsync may be on underneath: see [`Status::swap_interval`].
+    Limiter,
+    /// Nothing.
+    Uncapped,
+}
+
+impl Pacing {
+    /// `vsync`, `limiter` or `uncapped`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vsync => "vsync",
+            Self::Limiter => "limiter",
+            Self::Uncapped => "uncapped",
+        }
+    }
+}
+
+/// Why the [`Pacing`] is what it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Reason {
+    /// The settings ask for it.
+    Requested,
+    /// Vsync is being tried for a few frames.
+    Probing,
+    /// The refresh rate is the target.
+    RefreshIsTarget,
+    /// The refresh rate is not reported, and frames are too slow to measure it.
+    RefreshUnknown,
+    /// The monitor is slower than the target, so vsync is off.
+    RefreshBelowTarget,
+    /// The monitor is faster than the target, so vsync stays on under the limiter.
+    RefreshAboveTarget,
+    /// The monitor is a whole multiple of the target, so every frame lasts equally long.
+    RefreshIsMultiple,
+    /// Vsync was asked for and frames did not wait for it.
+    VsyncIgnored,
+    /// The swap interval could not be set.
+    VsyncUnavailable,
+    /// The driver waits for the monitor although vsync is off.
+    VsyncForced,
+}

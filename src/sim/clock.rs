@@ -1,0 +1,80 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::random::Random;
+use crate::timestamp::to_ns;
+use crate::{Clock, Timestamp};
+
+/// How a simulated machine's sleeps go wrong. By default they are perfect.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Timers {
+    /// Each sleep ends up to this much late.
+    pub jitter: Duration,
+    /// Sleeps end only on multiples of this, such as 15.6 ms. Zero for a fine timer.
+    pub tick: Duration,
+}
+
+/// A clock that moves only when something waits on it or works. Its clones share one time.
+#[derive(Clone, Debug)]
+pub struct SimClock(Rc<RefCell<State>>);
+
+#[derive(Debug)]
+struct State {
+    now: Timestamp,
+    spun: Duration,
+    timers: Timers,
+    random: Random,
+}
+
+impl SimClock {
+    /// A clock at [`Timestamp::ZERO`].
+    pub fn new(timers: Timers, seed: u64) -> Self {
+        let state =
+            State { now: Timestamp::ZERO, spun: Duration::ZERO, timers, random: Random(seed) };
+        Self(Rc::new(RefCell::new(state)))
+    }
+
+    /// Lets `span` pass, as work or a stall would.
+    pub fn advance(&self, span: Duration) {
+        self.advance_to(self.now() + span);
+    }
+
+    /// Changes how later sleeps go wrong.
+    pub fn set_timers(&self, timers: Timers) {
+        self.0.borrow_mut().timers = timers;
+    }
+
+    /// The time spent busy-waiting so far.
+    pub fn spun(&self) -> Duration {
+        self.0.borrow().spun
+    }
+
+    pub(super) fn advance_to(&self, at: Timestamp) {
+        let mut state = self.0.borrow_mut();
+        state.now = state.now.max(at);
+    }
+}
+
+impl Clock for SimClock {
+    fn now(&self) -> Timestamp {
+        self.0.borrow().now
+    }
+
+    fn sleep(&mut self, span: Duration) {
+        let state = &mut *self.0.borrow_mut();
+        let mut wake_at = state.now + span;
+        if !state.timers.tick.is_zero() {
+            let tick_ns = to_ns(state.timers.tick);
+            let ticks = (wake_at.ns_since(Timestamp::ZERO) / tick_ns).ceil();
+            wake_at = Timestamp::ZERO.shifted(ticks * tick_ns);
+        }
+        state.now = wake_at + state.random.up_to(state.timers.jitter);
+    }
+
+    fn spin_until(&mut self, deadline: Timestamp) {
+        let state = &mut *self.0.borrow_mut();
+        state.spun += deadline.since(state.now);
+        state.now = state.now.max(deadline);
+    }
+}

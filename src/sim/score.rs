@@ -1,0 +1,80 @@
+use std::time::Duration;
+
+use super::SimFrame;
+use crate::timestamp::{from_ns, to_ns};
+
+/// What a viewer would have seen of some simulated frames. It takes constant memory.
+#[derive(Clone, Debug, Default)]
+pub struct Score {
+    first: Option<SimFrame>,
+    /// Whether this frame is seen is known only when the next one comes.
+    latest: Option<SimFrame>,
+    latest_seen: Option<SimFrame>,
+    frames: u64,
+    seen: u64,
+    tears: u64,
+    error_ns: f64,
+    drift_ns: f64,
+    worst_error_ns: f64,
+    latency: Duration,
+}
+
+impl Score {
+    /// Adds the next frame.
+    pub fn add(&mut self, frame: SimFrame) {
+        self.frames += 1;
+        self.first.get_or_insert(frame);
+        let Some(seen) = self.latest.replace(frame).filter(|old| old.shown.at < frame.shown.at)
+        else {
+            return;
+        };
+        self.seen += 1;
+        self.tears += u64::from(seen.shown.tear.is_some());
+        self.latency += seen.shown.at.since(seen.start);
+        if let Some(before) = self.latest_seen.replace(seen) {
+            let animated = seen.time.animation().saturating_sub(before.time.animation());
+            let error_ns = to_ns(animated) - seen.shown.at.ns_since(before.shown.at);
+            self.drift_ns += error_ns;
+            self.error_ns += error_ns.abs();
+            self.worst_error_ns = self.worst_error_ns.max(error_ns.abs());
+        }
+    }
+
+    /// Frames drawn.
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    /// Frames drawn per second.
+    pub fn fps(&self) -> f64 {
+        let span = self.first.zip(self.latest).map(|(first, last)| last.start.since(first.start));
+        span.filter(|span| !span.is_zero())
+            .map_or(0.0, |span| (self.frames - 1) as f64 / span.as_secs_f64())
+    }
+
+    /// Frames that took over part-way down the screen.
+    pub fn tears(&self) -> u64 {
+        self.tears
+    }
+
+    /// The mean size of the step in animation time minus the step in display time, between frames
+    /// that were seen.
+    pub fn mean_animation_error(&self) -> Duration {
+        from_ns(self.error_ns / self.seen.saturating_sub(1).max(1) as f64)
+    }
+
+    /// The largest animation error.
+    pub fn worst_animation_error(&self) -> Duration {
+        from_ns(self.worst_error_ns)
+    }
+
+    /// How far animation time and display time have come apart.
+    pub fn drift(&self) -> Duration {
+        from_ns(self.drift_ns.abs())
+    }
+
+    /// The mean time from a frame's start to the screen.
+    pub fn mean_latency(&self) -> Duration {
+        self.latency.div_f64(self.seen.max(1) as f64)
+    }
+}

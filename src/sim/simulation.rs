@@ -1,0 +1,80 @@
+use std::time::Duration;
+
+use super::{Machine, Model, Score, Shown, SimClock};
+use crate::{Clock, Pacer, Schedule, Settings, Time, Timestamp};
+
+/// One simulated frame, as only a simulation can know it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SimFrame {
+    /// What the pacer gave the frame.
+    pub time: Time,
+    /// When the frame began, which is when it would have read input.
+    pub start: Timestamp,
+    /// How it really reached the screen.
+    pub shown: Shown,
+}
+
+/// The real [`Pacer`] in a plain game loop on a simulated [`Machine`].
+#[derive(Debug)]
+pub struct Simulation {
+    machine: Machine,
+    pacer: Pacer<SimClock>,
+}
+
+impl Simulation {
+    /// A simulation that has not run a frame yet.
+    pub fn new(settings: Settings, model: Model) -> Self {
+        let machine = Machine::new(model);
+        Self { pacer: Pacer::with_clock(settings, machine.clock()), machine }
+    }
+
+    /// Runs one frame.
+    pub fn frame(&mut self) -> SimFrame {
+        let Self { machine, pacer } = self;
+        machine.inform(pacer.schedule_mut());
+        let time = pacer.begin_frame();
+        let start = machine.clock().now();
+        machine.overhead();
+        machine.work();
+        pacer.acquire(|| machine.acquire());
+        let interval = pacer.schedule().swap_interval();
+        let shown = pacer.present(|| machine.swap(time.frame_count(), interval));
+        SimFrame { time, start, shown }
+    }
+
+    /// Runs frames for `span` of simulated time, and scores them.
+    pub fn run(&mut self, span: Duration) -> Score {
+        let (end, mut score) = (self.now() + span, Score::default());
+        while self.now() < end {
+            score.add(self.frame());
+        }
+        score
+    }
+
+    /// The simulated time.
+    pub fn now(&self) -> Timestamp {
+        self.machine.clock().now()
+    }
+
+    /// The machine.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// Changes the machine in mid-run.
+    pub fn change_model(&mut self, change: impl FnOnce(&mut Model)) {
+        let mut model = self.machine.model();
+        change(&mut model);
+        self.machine.set_model(model);
+    }
+
+    /// The pacer's status, notices and records.
+    pub fn schedule(&self) -> &Schedule {
+        self.pacer.schedule()
+    }
+
+    /// The pacer's settings, pause and time scale.
+    pub fn schedule_mut(&mut self) -> &mut Schedule {
+        self.pacer.schedule_mut()
+    }
+}

@@ -1,0 +1,59 @@
+//! The library on a simulated clock, where every result is exact and repeatable.
+
+mod allocation;
+mod display_time;
+mod fixed_step;
+mod limiter;
+mod modes;
+mod properties;
+mod time;
+
+use std::time::Duration;
+
+use steadyframe::sim::{Model, SimFrame, Simulation};
+use steadyframe::{Mode, Notice, Rate, Settings};
+
+fn hz(hz: f64) -> Rate {
+    Rate::from_hz(hz).unwrap()
+}
+
+fn ms(ms: f64) -> Duration {
+    Duration::from_secs_f64(ms / 1e3)
+}
+
+fn secs(seconds: f64) -> Duration {
+    Duration::from_secs_f64(seconds)
+}
+
+fn monitor(refresh_hz: f64) -> Model {
+    Model::new(hz(refresh_hz))
+}
+
+fn mode(mode: Mode, target_hz: f64) -> Settings {
+    Settings::new(mode, hz(target_hz))
+}
+
+/// A simulation that has had two seconds to learn its machine.
+fn settled(settings: Settings, model: Model) -> Simulation {
+    let mut simulation = Simulation::new(settings, model);
+    simulation.run(secs(2.0));
+    simulation
+}
+
+fn frames(simulation: &mut Simulation, count: usize) -> Vec<SimFrame> {
+    (0..count).map(|_| simulation.frame()).collect()
+}
+
+fn notices(simulation: &mut Simulation) -> Vec<Notice> {
+    std::iter::from_fn(|| simulation.schedule_mut().take_notice()).collect()
+}
+
+/// The time on screen of each frame but the last, in milliseconds.
+fn display_steps_ms(frames: &[SimFrame]) -> Vec<f64> {
+    frames.windows(2).map(|pair| pair[1].shown.at.ns_since(pair[0].shown.at) / 1e6).collect()
+}
+
+#[track_caller]
+fn assert_near(actual: f64, expected: f64, tolerance: f64) {
+    assert!((actual - expected).abs() <= tolerance, "{actual} is not {expected} ± {tolerance}");
+}
