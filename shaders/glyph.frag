@@ -1,0 +1,9 @@
+uniform sampler2D atlas;
+
+in vec2 uv; // in the atlas's texels
+flat in vec3 colour;
+out vec4 fragment;
+
+void main() {
+    fragment = vec4(colour, texelFetch(atlas, ivec2(uv), 0).r);
+}

@@ -1,0 +1,177 @@
+//! The command line.
+
+mod model;
+mod pacing;
+mod values;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use steadyframe::Rate;
+use steadyframe::sim::{Hitch, Load};
+use winit::dpi::LogicalSize;
+
+use crate::live::Scene;
+pub use model::ModelArgs;
+pub use pacing::PacingArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  steadyframe                           vsync on a 60 Hz monitor, else the limiter at 60
+  steadyframe --mode limiter            software pacing; add --fullscreen to see it tear
+  steadyframe --swap-interval 2         every second refresh
+  steadyframe --hz 60000/1001           an exact NTSC target
+  steadyframe --load 12..22             work that sometimes misses a refresh
+  steadyframe compare                   four ways of pacing, side by side in slow motion
+  steadyframe simulate --refresh 144    any monitor, with no display
+  steadyframe --duration 20 --log a.csv
+  steadyframe report a.csv              why that run, or a captured game, stutters";
+
+/// Shows what frame pacing does: vsync against software-paced frames. Press H in the window for its keys.
+#[derive(Debug, Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(allow_negative_numbers = true, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub live: LiveArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Show four ways of pacing side by side, on a simulated monitor in slow motion
+    #[command(allow_negative_numbers = true)]
+    Compare(CompareArgs),
+    /// Run the pacer on a simulated machine, with no display
+    #[command(allow_negative_numbers = true)]
+    Simulate(Box<SimulateArgs>),
+    /// Say why a run stutters, from our log or a PresentMon, CapFrameX, OCAT or MangoHud capture
+    Report(ReportArgs),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Args)]
+pub struct LiveArgs {
+    #[command(flatten)]
+    pub pacing: PacingArgs,
+    #[command(flatten)]
+    pub load: LoadArgs,
+    #[command(flatten)]
+    pub window: WindowArgs,
+    /// What to draw over the clear colour
+    #[arg(long, value_enum, default_value_t)]
+    pub scene: Scene,
+    /// Start with the HUD hidden
+    #[arg(long)]
+    pub no_hud: bool,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct SimulateArgs {
+    #[command(flatten)]
+    pub model: ModelArgs,
+    #[command(flatten)]
+    pub pacing: PacingArgs,
+    #[command(flatten)]
+    pub load: LoadArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct CompareArgs {
+    /// The simulated monitor's refresh rate, 10 to 1000
+    #[arg(long, value_name = "HZ", default_value = "144", value_parser = values::refresh)]
+    pub refresh: Rate,
+    /// The target of the limiter and of auto, 1 to 10000
+    #[arg(long, value_name = "HZ", default_value = "60")]
+    pub hz: Rate,
+    /// Simulated work per frame in milliseconds, or a range such as 2..6
+    #[arg(long, value_name = "MS", default_value = "3..4", value_parser = values::load)]
+    pub load: Load,
+    /// Playback speed, from 0.001 to 1 (real time)
+    #[arg(long, default_value = "0.04", value_parser = values::speed)]
+    pub speed: f64,
+    /// Stop after this many seconds
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
+    pub duration: Option<Duration>,
+    #[command(flatten)]
+    pub window: WindowArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct ReportArgs {
+    /// Logs and captures; several are compared side by side
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Only the streams of this program, by name or process id
+    #[arg(long, value_name = "NAME")]
+    pub process: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Also draw the runs into this file
+    #[arg(long, value_name = "FILE.svg", value_parser = values::svg_path)]
+    pub svg: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Load")]
+pub struct LoadArgs {
+    /// CPU work per frame in milliseconds, or a range such as 5..20
+    #[arg(long, value_name = "MS", value_parser = values::load)]
+    load: Option<Load>,
+    /// A recurring spike of work: 40@2 is 40 ms every 2 s
+    #[arg(long, value_name = "MS@SECONDS", value_parser = values::hitch)]
+    hitch: Option<Hitch>,
+}
+
+impl LoadArgs {
+    pub fn load_or(&self, default: Load) -> Load {
+        Load { hitch: self.hitch, ..self.load.unwrap_or(default) }
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Window")]
+pub struct WindowArgs {
+    /// The window's size, before the desktop's scaling
+    #[arg(long, value_name = "WxH", value_parser = values::size, conflicts_with = "fullscreen")]
+    pub size: Option<LogicalSize<u32>>,
+    /// Fill the monitor
+    #[arg(long)]
+    pub fullscreen: bool,
+    /// Save the last frame
+    #[arg(long, value_name = "FILE.png", value_parser = values::png_path)]
+    pub screenshot: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Run")]
+pub struct RunArgs {
+    /// Stop after this many seconds
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
+    pub duration: Option<Duration>,
+    /// Stop after this many frames
+    #[arg(long, value_name = "N", value_parser = values::frames)]
+    pub frames: Option<u64>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Write a row for each frame
+    #[arg(long, value_name = "FILE.csv")]
+    pub log: Option<PathBuf>,
+    /// Let --log replace an existing file
+    #[arg(long, requires = "log")]
+    pub force: bool,
+}
+
+fn conflict(message: String) -> clap::Error {
+    Cli::command().error(ErrorKind::ArgumentConflict, message)
+}

@@ -1,0 +1,144 @@
+//! `steadyframe compare`: four real pacers on one simulated monitor, in slow motion.
+
+mod layout;
+mod pane;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use steadyframe::sim::{Load, Model};
+use steadyframe::{Mode, Rate, Schedule, Settings, Time};
+use winit::dpi::LogicalSize;
+use winit::keyboard::{Key, NamedKey};
+
+use crate::cli::CompareArgs;
+use crate::draw::{Canvas, Colour, palette};
+use crate::live::{Direction, next_load, next_rate};
+use crate::output;
+use crate::run::Limits;
+use crate::window::{self, View};
+use pane::Pane;
+
+const MODES: [Mode; 4] = [Mode::Vsync, Mode::Limiter, Mode::Uncapped, Mode::Auto];
+/// No real frame is free, and a pane of 100,000 frames a second would show nothing.
+const LEAST_WORK: Duration = Duration::from_micros(200);
+
+pub fn run(arguments: &CompareArgs) -> Result<()> {
+    arguments.window.screenshot.as_deref().map(output::check_writable).transpose()?;
+    let limits = Limits::new(arguments.duration, None)?;
+    let setup = Setup { refresh: arguments.refresh, target: arguments.hz, load: arguments.load };
+    let mut compare = Compare::new(setup, arguments.speed);
+    let settings = Settings::new(Mode::Vsync, Rate::HZ_60);
+    window::show(&mut compare, settings, &arguments.window, &limits)?.result?;
+    output::print(compare.table())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Setup {
+    refresh: Rate,
+    target: Rate,
+    load: Load,
+}
+
+impl Setup {
+    fn panes(self) -> [Pane; 4] {
+        let load = Load { least: self.load.least.max(LEAST_WORK), ..self.load };
+        let model = Model { load, ..Model::new(self.refresh) };
+        MODES.map(|mode| Pane::new(Settings::new(mode, self.target), model))
+    }
+}
+
+struct Compare {
+    setup: Setup,
+    panes: [Pane; 4],
+    speed: f64,
+    /// Simulated time that has been played, in seconds, up to the refresh on show.
+    played_s: f64,
+    /// How far playback is towards the next refresh, from 0 to 1.
+    progress: f64,
+}
+
+impl Compare {
+    fn new(setup: Setup, speed: f64) -> Self {
+        Self { setup, panes: setup.panes(), speed, played_s: 0.0, progress: 0.0 }
+    }
+
+    fn next_refresh(&mut self) {
+        self.played_s += 1.0 / self.setup.refresh.hz();
+        self.panes.iter_mut().for_each(Pane::next_refresh);
+    }
+
+    fn table(&self) -> String {
+        let heading = format!("Simulated on a {} monitor:", self.setup.refresh);
+        self.panes.iter().fold(heading, |table, pane| {
+            let figures = pane.figures();
+            format!(
+                "{table}\n  {:8} {:8.2} fps, animation error {:.2} ms, {:.0} tears a second, latency {:.1} ms",
+                pane.name(), figures.fps, figures.error_ms, figures.tears_per_s, figures.latency_ms
+            )
+        })
+    }
+}
+
+impl View for Compare {
+    const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1200, 620);
+
+    fn clear_colour(&self, _: Time) -> Colour {
+        palette::BACKDROP
+    }
+
+    fn update(&mut self, schedule: &Schedule) {
+        self.progress += schedule.time().delta_secs() * self.speed * self.setup.refresh.hz();
+        while self.progress >= 1.0 {
+            self.progress -= 1.0;
+            self.next_refresh();
+        }
+    }
+
+    fn draw(&self, schedule: &Schedule, canvas: &mut Canvas) {
+        layout::draw(canvas, self, schedule.is_paused());
+    }
+
+    fn title(&self, schedule: &Schedule) -> String {
+        let Setup { refresh, target, .. } = self.setup;
+        let paused = if schedule.is_paused() { " — paused" } else { "" };
+        format!(
+            "steadyframe compare — monitor {refresh} — target {target} — speed {}{paused}",
+            self.speed
+        )
+    }
+
+    fn key(&mut self, key: Key<&str>, schedule: &mut Schedule) {
+        let mut setup = self.setup;
+        match key {
+            Key::Character("]" | "r") => setup.refresh = next_rate(setup.refresh, Direction::Up),
+            Key::Character("[" | "e") if setup.refresh.hz() > 10.01 => {
+                setup.refresh = next_rate(setup.refresh, Direction::Down);
+            }
+            Key::Named(NamedKey::ArrowUp) => setup.target = next_rate(setup.target, Direction::Up),
+            Key::Named(NamedKey::ArrowDown) => {
+                setup.target = next_rate(setup.target, Direction::Down)
+            }
+            Key::Named(NamedKey::ArrowRight) => setup.load = next_load(setup.load, Direction::Up),
+            Key::Named(NamedKey::ArrowLeft) => setup.load = next_load(setup.load, Direction::Down),
+            Key::Character("+" | "=") => self.speed = (self.speed * 2.0).min(1.0),
+            Key::Character("-") => self.speed = (self.speed / 2.0).max(0.001),
+            Key::Named(NamedKey::Space) | Key::Character("p") => {
+                schedule.set_paused(!schedule.is_paused())
+            }
+            Key::Character(".") => {
+                schedule.set_paused(true);
+                self.progress = 0.0;
+                self.next_refresh();
+            }
+            _ => {}
+        }
+        if setup != self.setup {
+            (self.setup, self.panes) = (setup, setup.panes());
+        }
+    }
+
+    fn idle(&mut self, _: &mut Schedule) -> Result<()> {
+        Ok(())
+    }
+}

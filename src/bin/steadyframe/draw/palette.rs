@@ -1,0 +1,21 @@
+//! Colours that stay apart in the common kinds of colour blindness: blue against orange, from
+//! Okabe and Ito's palette, and otherwise lightness.
+
+use super::Colour;
+
+pub const BACKDROP: Colour = rgb(0x0b0e14);
+pub const PANEL: Colour = rgb(0x161b26);
+pub const WELL: Colour = rgb(0x232a3a);
+pub const RULE: Colour = rgb(0x5a6580);
+pub const DIM: Colour = rgb(0xa6b0c4);
+pub const WHITE: Colour = rgb(0xffffff);
+pub const SKY: Colour = rgb(0x56b4e9);
+pub const BLUE: Colour = rgb(0x0072b2);
+pub const NAVY: Colour = rgb(0x14347a);
+pub const ORANGE: Colour = rgb(0xe69f00);
+pub const YELLOW: Colour = rgb(0xf0e442);
+
+const fn rgb(hex: u32) -> Colour {
+    let [_, red, green, blue] = hex.to_be_bytes();
+    [red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0]
+}

@@ -1,0 +1,91 @@
+//! The frame log: one CSV row for each frame. docs/log-format.md is its specification.
+
+mod writer;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use steadyframe::{FrameRecord, Mode, Pacing, Rate, Reason, TimingSource};
+
+pub use writer::LogWriter;
+
+pub const VERSION: u32 = 1;
+
+/// Field names are column names.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Row {
+    pub frame: u64,
+    pub start_ms: f64,
+    pub work_ms: f64,
+    pub gpu_ms: Option<f64>,
+    pub wait_ms: f64,
+    pub swap_ms: f64,
+    pub raw_delta_ms: f64,
+    pub delta_ms: f64,
+    pub display_ms: Option<f64>,
+    pub display_source: DisplaySource,
+    pub missed_refreshes: u32,
+    pub after_hidden: u8,
+    pub mode: Mode,
+    pub pacing: Pacing,
+    pub reason: Reason,
+    pub swap_interval: u32,
+    pub target_hz: f64,
+    pub paced_hz: Option<f64>,
+    pub reported_refresh_hz: Option<f64>,
+    pub measured_refresh_hz: Option<f64>,
+    /// Last and never empty, so a row that has it was not cut short.
+    pub steadyframe_log_version: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DisplaySource {
+    PresentationTime,
+    SyncControl,
+    Estimated,
+    /// The simulator's own truth.
+    Simulated,
+}
+
+impl Row {
+    pub fn new(record: &FrameRecord) -> Self {
+        let (time, status) = (record.time, record.status);
+        Self {
+            frame: time.frame_count(),
+            start_ms: ms(time.total()),
+            work_ms: ms(record.work),
+            gpu_ms: record.gpu.map(ms),
+            wait_ms: ms(record.wait),
+            swap_ms: ms(record.swap),
+            raw_delta_ms: ms(time.raw_delta()),
+            delta_ms: ms(time.delta()),
+            display_ms: Some(ms(time.total() + record.display.since(record.start))),
+            display_source: match record.display_source {
+                TimingSource::PresentationTime => DisplaySource::PresentationTime,
+                TimingSource::SyncControl => DisplaySource::SyncControl,
+                TimingSource::Estimated => DisplaySource::Estimated,
+            },
+            missed_refreshes: record.missed_refreshes,
+            after_hidden: record.after_hidden.into(),
+            mode: record.settings.mode,
+            pacing: status.pacing,
+            reason: status.reason,
+            swap_interval: status.swap_interval,
+            target_hz: rounded(record.settings.target.hz()),
+            paced_hz: status.frame_hz.map(rounded),
+            reported_refresh_hz: status.reported_refresh.map(Rate::hz).map(rounded),
+            measured_refresh_hz: status.measured_refresh_hz.map(rounded),
+            steadyframe_log_version: VERSION,
+        }
+    }
+}
+
+pub fn ms(span: Duration) -> f64 {
+    rounded(span.as_secs_f64() * 1e3)
+}
+
+/// To four decimals, which is finer than any clock here and keeps rows short.
+pub fn rounded(value: f64) -> f64 {
+    (value * 1e4).round() / 1e4
+}

@@ -1,0 +1,241 @@
+//! The window and its event loop, around whichever [`View`] is shown.
+
+mod failure;
+mod gl_window;
+mod painter;
+mod screenshot;
+mod title;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use steadyframe::{Schedule, Settings, Time, WindowPacer};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::{ElementState, KeyEvent, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::{Key, ModifiersState, NamedKey};
+use winit::window::{Fullscreen, Window, WindowId};
+
+use crate::cli::WindowArgs;
+use crate::draw::{Canvas, Colour};
+use crate::output;
+use crate::run::Limits;
+use gl_window::GlWindow;
+use painter::Painter;
+use title::TitlePace;
+
+/// What a window shows.
+pub trait View {
+    const DEFAULT_SIZE: LogicalSize<u32>;
+
+    fn clear_colour(&self, time: Time) -> Colour;
+    fn update(&mut self, schedule: &Schedule);
+    fn draw(&self, schedule: &Schedule, canvas: &mut Canvas);
+    fn title(&self, schedule: &Schedule) -> String;
+    /// Letters arrive in lower case.
+    fn key(&mut self, key: Key<&str>, schedule: &mut Schedule);
+    /// Runs between frames, and several times a second while there are none.
+    fn idle(&mut self, schedule: &mut Schedule) -> Result<()>;
+}
+
+/// How a window's run ended. The schedule is there even after a failure, for what can be saved.
+pub struct Ending {
+    pub schedule: Schedule,
+    pub elapsed: Duration,
+    pub result: Result<()>,
+}
+
+/// Shows `view` until it is closed or reaches a limit. Fails if no window could be opened.
+pub fn show(
+    view: &mut impl View,
+    settings: Settings,
+    options: &WindowArgs,
+    limits: &Limits,
+) -> Result<Ending> {
+    failure::explain_panics();
+    let event_loop = EventLoop::new().map_err(|error| failure::no_display(&error))?;
+    let mut shell =
+        Shell { view, settings, options, limits, open: None, failure: None, ending: None };
+    let outcome = event_loop.run_app(&mut shell);
+    let result = match shell.failure {
+        Some(error) => Err(error),
+        None => outcome.map_err(|_| anyhow!(failure::CONNECTION_LOST)),
+    };
+    match shell.ending {
+        Some((schedule, elapsed)) => Ok(Ending { schedule, elapsed, result }),
+        None => Err(result.err().unwrap_or(anyhow!(failure::CONNECTION_LOST))),
+    }
+}
+
+struct Shell<'a, V> {
+    view: &'a mut V,
+    settings: Settings,
+    options: &'a WindowArgs,
+    limits: &'a Limits,
+    open: Option<Open>,
+    failure: Option<anyhow::Error>,
+    ending: Option<(Schedule, Duration)>,
+}
+
+/// In the order that they have to be dropped.
+struct Open {
+    painter: Painter,
+    pacer: WindowPacer,
+    window: GlWindow,
+    canvas: Canvas,
+    modifiers: ModifiersState,
+    opened_at: Instant,
+    title: TitlePace,
+}
+
+impl<V: View> Shell<'_, V> {
+    fn open(&self, event_loop: &ActiveEventLoop) -> Result<Open> {
+        let attributes = Window::default_attributes()
+            .with_title("steadyframe")
+            .with_inner_size(self.options.size.unwrap_or(V::DEFAULT_SIZE))
+            .with_fullscreen(self.options.fullscreen.then_some(Fullscreen::Borderless(None)));
+        let window = GlWindow::new(event_loop, attributes).map_err(failure::no_gl)?;
+        let painter = Painter::new(&window).map_err(failure::no_gl)?;
+        let pacer = WindowPacer::new(self.settings, window.window.clone(), &window.surface);
+        let (canvas, modifiers, now) = (Canvas::new(), ModifiersState::empty(), Instant::now());
+        Ok(Open {
+            painter,
+            pacer,
+            window,
+            canvas,
+            modifiers,
+            opened_at: now,
+            title: TitlePace::new(),
+        })
+    }
+
+    fn stop_on(&mut self, result: Result<()>, event_loop: &ActiveEventLoop) {
+        if let Err(error) = result {
+            self.failure.get_or_insert(error);
+            event_loop.exit();
+        }
+    }
+}
+
+impl Open {
+    fn redraw(&mut self, view: &mut impl View) -> Result<()> {
+        let GlWindow { surface, context, .. } = &self.window;
+        let swapped = if let Some(time) = self.pacer.begin_frame(surface) {
+            self.painter.set_clear_colour(view.clear_colour(time));
+            view.update(self.pacer.schedule());
+            compose(view, self.pacer.schedule(), &self.window, &mut self.canvas);
+            self.pacer.acquire(|| self.painter.clear(&self.canvas));
+            self.painter.draw_timed(&self.canvas, self.pacer.schedule_mut());
+            self.pacer.present(surface, context)
+        } else if self.pacer.is_frame_far_off() {
+            compose(view, self.pacer.schedule(), &self.window, &mut self.canvas);
+            self.painter.clear(&self.canvas);
+            self.painter.draw(&self.canvas);
+            self.pacer.repaint(surface, context)
+        } else {
+            Ok(())
+        };
+        swapped.map_err(|error| failure::swap_failed(&error))
+    }
+
+    fn key(&mut self, event: &KeyEvent, view: &mut impl View, event_loop: &ActiveEventLoop) {
+        // Those chords are the desktop's.
+        if self.modifiers.control_key() || self.modifiers.alt_key() || self.modifiers.super_key() {
+            return;
+        }
+        let key = match &event.logical_key {
+            Key::Character(text) => Key::Character(text.to_lowercase().into()),
+            key => key.clone(),
+        };
+        let window = &self.window.window;
+        match key.as_ref() {
+            Key::Named(NamedKey::Escape) => event_loop.exit(),
+            // A held key may step through values, but must not make anything flash.
+            key if event.repeat && !steps_a_value(&key) => {}
+            Key::Named(NamedKey::F11) | Key::Character("f") => {
+                let windowed = window.fullscreen().is_none();
+                window.set_fullscreen(windowed.then_some(Fullscreen::Borderless(None)));
+            }
+            key => view.key(key, self.pacer.schedule_mut()),
+        }
+        window.request_redraw();
+    }
+}
+
+fn steps_a_value(key: &Key<&str>) -> bool {
+    use NamedKey::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp};
+    matches!(key, Key::Named(ArrowUp | ArrowDown | ArrowLeft | ArrowRight) | Key::Character("."))
+}
+
+fn compose(view: &impl View, schedule: &Schedule, window: &GlWindow, canvas: &mut Canvas) {
+    canvas.compose(window.size.into(), window.window.scale_factor(), |canvas| {
+        view.draw(schedule, canvas)
+    });
+}
+
+impl<V: View> ApplicationHandler for Shell<'_, V> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let opened = self.open(event_loop).map(|open| self.open = Some(open));
+        self.stop_on(opened, event_loop);
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        open.pacer.window_event(&event);
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Resized(size) => open.window.resize(size),
+            WindowEvent::ModifiersChanged(modifiers) => open.modifiers = modifiers.state(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if event.state == ElementState::Pressed =>
+            {
+                open.key(&event, self.view, event_loop);
+            }
+            WindowEvent::RedrawRequested => {
+                let drawn = open.redraw(self.view);
+                self.stop_on(drawn, event_loop);
+            }
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        let frames = open.pacer.schedule().time().frame_count();
+        if self.limits.reached(open.opened_at.elapsed(), frames) {
+            return event_loop.exit();
+        }
+        if open.title.is_due(open.pacer.schedule()) {
+            open.window.window.set_title(&self.view.title(open.pacer.schedule()));
+        }
+        let idled = self.view.idle(open.pacer.schedule_mut());
+
+        open.pacer.about_to_wait(event_loop);
+        if let (ControlFlow::WaitUntil(wake_at), Some(duration)) =
+            (event_loop.control_flow(), self.limits.duration)
+        {
+            event_loop
+                .set_control_flow(ControlFlow::WaitUntil(wake_at.min(open.opened_at + duration)));
+        }
+        self.stop_on(idled, event_loop);
+    }
+
+    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(mut open) = self.open.take() else { return };
+        let schedule = open.pacer.schedule();
+        self.ending = Some((schedule.clone(), open.opened_at.elapsed()));
+        if let (Some(path), None) = (&self.options.screenshot, &self.failure) {
+            compose(self.view, schedule, &open.window, &mut open.canvas);
+            open.painter.set_clear_colour(self.view.clear_colour(schedule.time()));
+            let saved = open
+                .painter
+                .read_back(&open.canvas)
+                .and_then(|pixels| screenshot::save(path, open.canvas.pixels(), &pixels))
+                .map_err(|error| {
+                    error.context(format!("cannot save {}", output::plain_path(path)))
+                });
+            self.stop_on(saved, event_loop);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+use crate::{Folder, assert_near};
+
+#[test]
+fn the_summary_has_its_documented_fields() {
+    let summary = Folder::new().json("simulate --refresh 59.94 --reported 59 --jitter 2");
+    assert_eq!(summary["mode"], "vsync");
+    assert_eq!(summary["timing_source"], "estimated");
+    assert_eq!(summary["notices"], serde_json::json!([]));
+    assert_eq!(summary["findings"][0]["kind"], "steady");
+    for (field, value, tolerance) in [
+        ("frames", 3597.0, 1.0),
+        ("seconds", 60.0, 0.02),
+        ("fps", 59.94, 0.02),
+        ("target_hz", 60.0, 0.0),
+        ("reported_refresh_hz", 59.0, 0.0),
+        ("measured_refresh_hz", 59.94, 0.001),
+        ("animation_error_ms", 0.0, 0.002),
+        ("missed_refreshes", 0.0, 0.0),
+        ("tears", 0.0, 0.0),
+        ("latency_ms", 15.7, 0.1),
+    ] {
+        assert_near(&summary[field], value, tolerance);
+    }
+}
+
+#[test]
+fn the_classic_loops_show_their_faults() {
+    let folder = Folder::new();
+    for (arguments, error_ms, kind) in [
+        ("--jitter 2 --motion raw-delta", 0.67, "noisy-delta"),
+        ("--refresh 120 --mode vsync --motion per-frame", 8.33, "wrong-speed"),
+        ("--refresh 144 --mode limiter --compositor", 3.33, "uneven-cadence"),
+        ("--mode limiter --load 1..13", 4.0, "uneven-work"),
+        ("--limiter sleep-ms", 0.0, "limiter-misses-target"),
+    ] {
+        let summary = folder.json(&format!("simulate {arguments}"));
+        assert_near(&summary["animation_error_ms"], error_ms, 0.1);
+        assert_eq!(summary["findings"][0]["kind"], kind, "{summary}");
+    }
+}
+
+#[test]
+fn findings_give_the_evidence_and_what_to_try() {
+    let text = |arguments| {
+        Folder::new().run(arguments).stdout.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    assert!(text("simulate --refresh 59.94 --mode limiter").ends_with(
+        "beat: A frame is dropped every 16.7 s: the limiter runs at 60.00 Hz and the monitor at 59.94. Try --mode vsync."
+    ));
+    let healthy = text("simulate --refresh 144");
+    assert!(healthy.contains("steady:") && healthy.ends_with("For more frames, try --mode vsync."));
+    assert!(text("simulate --frames 20").contains("too-little-evidence:"));
+}
+
+#[test]
+fn a_report_on_the_log_agrees_with_the_run() {
+    for arguments in
+        ["--refresh 144 --queue 2", "--hitch 40@2", "--mode uncapped --compositor --load 3"]
+    {
+        let folder = Folder::new();
+        folder.write("run.csv", "replaced");
+        let run = folder.json(&format!("simulate {arguments} --log run.csv --force"));
+        let report = &folder.json("report run.csv")["streams"][0];
+        assert_eq!(report["frames"], run["frames"]);
+        assert_eq!(report["findings"], run["findings"]);
+        assert_near(&report["fps"], run["fps"].as_f64().unwrap(), 0.002);
+        assert_near(
+            &report["animation_error_ms"],
+            run["animation_error_ms"].as_f64().unwrap(),
+            0.05,
+        );
+    }
+}
