@@ -1,0 +1,180 @@
+//! The real program on the monitor of `tests/rig/monitor.rs`, measured from outside.
+//!
+//! Each test prints its figures. docs/benchmark.md has the command for the published ones.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::program::Program;
+use crate::server::Server;
+use crate::{assert_within, median, pause, setting};
+
+const SETTLING_S: f64 = 2.0;
+
+pub static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("librig.so");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rig/monitor.rs");
+    let options = ["--edition", "2024", "--crate-type", "cdylib", "-O", source, "-o"];
+    assert!(Command::new("rustc").args(options).arg(&library).status().unwrap().success());
+    library
+});
+
+#[derive(Clone, Copy)]
+struct Frame {
+    drawn_s: f64,
+    shown_s: f64,
+    synced: bool,
+    green: f64,
+}
+
+struct Seen {
+    frames: Vec<Frame>,
+    summary: Value,
+}
+
+impl Seen {
+    fn steps_s(&self) -> impl Iterator<Item = f64> {
+        self.frames.windows(2).map(|pair| pair[1].shown_s - pair[0].shown_s)
+    }
+
+    fn usual_fps(&self) -> f64 {
+        // 60 frames hold a whole number of cycles of each cadence that is tested.
+        median(self.frames.windows(61).map(|run| 60.0 / (run[60].shown_s - run[0].shown_s)))
+    }
+
+    /// Green moves 0.25 a second. Where it turns round, its step says nothing.
+    fn errors_ms(&self) -> Vec<f64> {
+        let pairs = self
+            .frames
+            .windows(2)
+            .filter(|pair| pair.iter().all(|frame| (0.03..0.97).contains(&frame.green)));
+        let error_s =
+            |a: Frame, b: Frame| (b.green - a.green).abs() / 0.25 - (b.shown_s - a.shown_s);
+        pairs.map(|pair| error_s(pair[0], pair[1]).abs() * 1e3).collect()
+    }
+
+    fn latency_ms(&self) -> f64 {
+        median(self.frames.iter().map(|frame| (frame.shown_s - frame.drawn_s) * 1e3))
+    }
+
+    fn broken_share(&self) -> f64 {
+        let usual_s = median(self.steps_s());
+        self.steps_s().filter(|step_s| (step_s - usual_s).abs() > 1e-3).count() as f64
+            / self.frames.len() as f64
+    }
+
+    #[track_caller]
+    fn assert_paced(&self, pacing: &str, fps: f64, synced: bool) {
+        assert_eq!(self.summary["mode"], pacing, "{}", self.summary);
+        assert_within(self.usual_fps(), fps, 0.02);
+        assert!(self.frames.iter().all(|frame| frame.synced == synced));
+    }
+}
+
+fn watch(hz: f64, reported_hz: f64, rig: &[(&str, &str)], arguments: &str) -> Seen {
+    let (server, seconds) = (Server::xvfb(), setting("RIG_SECONDS", 5.0));
+    server.report_rate(reported_hz);
+    let hz_text = hz.to_string();
+    let fixed =
+        [("LD_PRELOAD", LIBRARY.to_str().unwrap()), ("RIG_TRACE", "trace"), ("RIG_HZ", &hz_text)];
+    let all_arguments = format!("{arguments} --size 640x360 --duration {seconds} --json");
+    let program = Program::start_with(&server, &all_arguments, fixed.iter().chain(rig).copied());
+    pause(seconds);
+    let summary = program.finish().json();
+
+    let trace = std::fs::read_to_string(server.path("trace")).unwrap();
+    let parse = |line: &str| {
+        let fields: Vec<f64> = line.split(' ').map(|field| field.parse().unwrap()).collect();
+        Frame { drawn_s: fields[0], shown_s: fields[1], synced: fields[2] > 0.0, green: fields[3] }
+    };
+    let mut frames: Vec<Frame> = trace.lines().map(parse).collect();
+    let settled_s = frames[0].shown_s + SETTLING_S;
+    frames.retain(|frame| frame.shown_s > settled_s);
+
+    let seen = Seen { frames, summary };
+    let errors_ms = seen.errors_ms();
+    println!(
+        "\n{hz} Hz {rig:?} {arguments}: {:.3} fps, animation error median {:.4} mean {:.4} ms, latency {:.1} ms, {:.1}% of steps uneven",
+        (seen.frames.len() - 1) as f64 / seen.steps_s().sum::<f64>(),
+        median(errors_ms.clone()),
+        errors_ms.iter().sum::<f64>() / errors_ms.len() as f64,
+        seen.latency_ms(),
+        seen.broken_share() * 100.0
+    );
+    seen
+}
+
+const JITTER: (&str, &str) = ("RIG_JITTER_MS", "2");
+const DEEP: (&str, &str) = ("RIG_QUEUE", "2");
+const SYNC_CONTROL: (&str, &str) = ("RIG_SYNC_CONTROL", "1");
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_blocking_swap_gives_a_delta_without_its_jitter() {
+    for (rig, source) in [
+        (&[JITTER][..], "estimated"),
+        (&[JITTER, DEEP], "estimated"),
+        (&[JITTER, ("RIG_BLOCK_IN_CLEAR", "1")], "estimated"),
+        (&[JITTER, SYNC_CONTROL], "sync-control"),
+    ] {
+        let seen = watch(59.94, 59.0, rig, "");
+        seen.assert_paced("vsync", 59.94, true);
+        assert!(median(seen.errors_ms()) < 0.05);
+        assert_eq!(seen.summary["timing_source"], source);
+        assert_within(seen.summary["measured_refresh_hz"].as_f64().unwrap(), 59.94, 0.002);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_simulator_agrees_with_a_real_run_on_the_raw_delta() {
+    let real = watch(59.94, 59.0, &[JITTER], "--motion raw-delta");
+    let model = "simulate --refresh 59.94 --reported 59 --jitter 2 --motion raw-delta";
+    let simulated = crate::program::summary(&Server::none(), model);
+    // The median of this distribution is 0.88 of its mean.
+    assert_within(
+        median(real.errors_ms()),
+        0.88 * simulated["animation_error_ms"].as_f64().unwrap(),
+        0.4,
+    );
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_faster_monitor_gets_the_target_without_tearing() {
+    for (hz, rig) in [(120.0, &[][..]), (144.0, &[]), (144.0, &[DEEP, SYNC_CONTROL])] {
+        let seen = watch(hz, hz, rig, "");
+        seen.assert_paced("limiter", 60.0, true);
+        assert!(median(seen.errors_ms()) < 0.05);
+    }
+    let blind = watch(144.0, 144.0, &[DEEP], "");
+    blind.assert_paced("limiter", 60.0, true);
+    assert_eq!(blind.summary["timing_source"], "estimated");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_slower_monitor_gets_the_plain_limiter() {
+    watch(50.0, 50.0, &[], "").assert_paced("limiter", 60.0, false);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn forced_vsync_is_noticed_and_a_swap_interval_still_kept() {
+    let forced = [("RIG_FORCED_INTERVAL", "1")];
+    let seen = watch(60.0, 60.0, &forced, "--hz 144");
+    seen.assert_paced("vsync", 60.0, true);
+    assert!(seen.summary["notices"][0].as_str().unwrap().contains("vsync is forced"));
+    watch(60.0, 60.0, &forced, "--swap-interval 2").assert_paced("vsync", 30.0, true);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn low_latency_shortens_the_way_to_the_screen() {
+    let (plain, low) = (watch(60.0, 60.0, &[], ""), watch(60.0, 60.0, &[], "--low-latency"));
+    assert!(plain.latency_ms() > 14.0 && low.latency_ms() < 12.0);
+    assert!(low.broken_share() < 0.15);
+}

@@ -1,0 +1,164 @@
+use std::time::Instant;
+
+use rustix::process::Signal;
+
+use crate::program::{Program, column, numbers, summary, usual_fps};
+use crate::server::Server;
+use crate::x_window::XWindow;
+use crate::{assert_within, eventually, pause, secs};
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn ignored_vsync_falls_back_to_the_limiter_and_says_so_once() {
+    let server = Server::xvfb();
+    for mode in ["auto", "vsync"] {
+        let arguments = format!("--mode {mode} --duration 3 --json --log {mode}.csv");
+        let outcome = Program::start(&server, &arguments).finish();
+        let summary = outcome.json();
+        assert_eq!(summary["mode"], "limiter");
+        assert!(
+            summary["reported_refresh_hz"].is_null() && summary["measured_refresh_hz"].is_null()
+        );
+        assert_eq!(summary["notices"].as_array().unwrap().len(), 1);
+        assert_eq!(summary["findings"][0]["kind"], "vsync-ignored");
+        assert_eq!(outcome.stderr.matches("vsync is ignored").count(), 1);
+        assert_within(usual_fps(&server.path(&format!("{mode}.csv"))), 60.0, 0.01);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_title_has_its_form_and_changes_at_most_four_times_a_second() {
+    let server = Server::xvfb();
+    let _program = Program::start(&server, "--mode uncapped --size 320x200");
+    let window = XWindow::find(&server);
+    let (started, mut titles) = (Instant::now(), Vec::new());
+    while started.elapsed() < secs(2.0) {
+        titles.push(window.title());
+        pause(0.005);
+    }
+    titles.dedup();
+    assert!((3..=10).contains(&titles.len()), "{titles:?}");
+    let form: String = titles[0].chars().filter(|c| !c.is_ascii_digit()).collect();
+    assert_eq!(form, "steadyframe — . fps — uncapped — work . ms");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn keys_change_the_pacing_and_the_title_follows() {
+    let server = Server::xvfb();
+    let program = Program::start(&server, "--mode limiter --size 640x360 --json --log run.csv");
+    let window = XWindow::find(&server);
+    for (keys, title) in [
+        ("Up", "limiter 75.00 Hz"),
+        ("space", "uncapped"),
+        ("space", "limiter 75.00 Hz"),
+        ("Down Down Down", "limiter 50.00 Hz"),
+        ("4", "uncapped"),
+        ("2", "limiter 60.00 Hz"),
+        ("Right Right Right Right Right", "work 10."),
+        ("Left Left Left Left Left x A", "limiter 50.00 Hz"),
+    ] {
+        window.press(&server, keys);
+        window.await_title(title);
+    }
+    window.press(&server, "Escape");
+    assert_eq!(program.finish().json()["requested_mode"], "auto");
+
+    let log = server.path("run.csv");
+    let mut modes = column(&log, "mode");
+    modes.dedup();
+    assert_eq!(modes, ["limiter", "uncapped", "limiter", "uncapped", "vsync", "auto"]);
+    assert!(numbers(&log, "work_ms").iter().any(|&ms| ms >= 50.0), "X makes a hitch");
+    for (delta, raw) in numbers(&log, "delta_ms").into_iter().zip(numbers(&log, "raw_delta_ms")) {
+        assert!(delta <= raw + 50.0, "the animation jumped {delta} ms in a frame of {raw}");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_window_at_1_hz_ends_promptly_however_it_is_asked_to() {
+    let server = Server::xvfb();
+    type Way<'a> = &'a dyn Fn(&Program, &XWindow);
+    let ways: [Way; 4] = [
+        &|program, _| program.signal(Signal::INT),
+        &|program, _| program.signal(Signal::TERM),
+        &|_, window| window.close(),
+        &|_, window| window.press(&server, "Escape"),
+    ];
+    for end in ways {
+        let program = Program::start(&server, "--hz 1 --wait before-swap");
+        end(&program, &XWindow::find(&server));
+        let asked = Instant::now();
+        let outcome = program.finish();
+        assert!(asked.elapsed() < secs(0.6));
+        assert!(outcome.code == Some(0) && outcome.stdout.contains("frames in"), "{outcome:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn frames_and_duration_end_the_run() {
+    let server = Server::xvfb();
+    assert_eq!(summary(&server, "--frames 1")["frames"], 1);
+    assert_eq!(summary(&server, "--mode uncapped --frames 100 --log run.csv")["frames"], 100);
+    assert_eq!(column(&server.path("run.csv"), "frame").len(), 100);
+    let slow = summary(&server, "--mode limiter --hz 1 --duration 1.5");
+    assert_eq!(slow["frames"], 2);
+    assert_within(slow["seconds"].as_f64().unwrap(), 1.5, 0.1);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn an_unmapped_window_idles_and_comes_back() {
+    let server = Server::xvfb();
+    let program = Program::start(&server, "--mode uncapped --size 320x200 --log run.csv");
+    let window = XWindow::find(&server);
+    window.set_mapped(false);
+    pause(1.0);
+    assert!(program.cpu_share(2.0) < 0.05);
+    window.set_mapped(true);
+    eventually("drawing to resume", || {
+        numbers(&server.path("run.csv"), "after_hidden").contains(&1.0).then_some(())
+    });
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_new_mode_of_the_monitor_is_followed() {
+    let server = Server::xvfb();
+    server.report_rate(60.0);
+    let _program = Program::start(&server, "--mode vsync --size 320x200");
+    let window = XWindow::find(&server);
+    window.await_title("limiter 60.00 Hz");
+    server.report_rate(144.0);
+    let changed = Instant::now();
+    window.await_title("limiter 144.00 Hz");
+    assert!(changed.elapsed() < secs(2.0));
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn planted_faults_are_found_in_real_runs() {
+    let server = Server::xvfb();
+    for (arguments, kind) in [
+        ("--limiter sleep-ms --hz 144 --duration 3", "limiter-misses-target"),
+        ("--mode limiter --hitch 40@0.5 --duration 4", "recurring-hitch"),
+        ("--mode limiter --load 25 --duration 3", "work-over-budget"),
+    ] {
+        let summary = summary(&server, &format!("{arguments} --size 320x200"));
+        assert_eq!(summary["findings"][0]["kind"], kind, "{summary}");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_examples_run() {
+    let server = Server::xvfb();
+    let examples = std::path::Path::new(crate::program::BINARY).with_file_name("examples");
+    let run = |name: &str| server.tool(examples.join(name).to_str().unwrap(), "");
+    assert_eq!(run("no_window").lines().count(), 4);
+    let emulator = run("emulator");
+    assert!(emulator.starts_with("0 frames") && emulator.contains("0.99736"), "{emulator}");
+    assert_within(run("window").split(' ').next().unwrap().parse().unwrap(), 60.0, 0.2);
+}

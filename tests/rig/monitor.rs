@@ -1,0 +1,220 @@
+//! A monitor for a machine that has none: a library that the display tests preload into the real
+//! program. No headless X server blocks a swap or has `GLX_OML_sync_control`, so this adds both.
+//!
+//! The program finds every GL function through `dlsym`, so replacing that one function is enough.
+//! It shares no code with the simulator, which it is there to check. Its settings are variables:
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `RIG_HZ` | The refresh rate |
+//! | `RIG_TRACE` | A file for each frame's draw time, display time, swap interval and green |
+//! | `RIG_QUEUE` | Frames that may wait for the screen before the program is blocked |
+//! | `RIG_JITTER_MS` | A blocked call returns up to this late |
+//! | `RIG_BLOCK_IN_CLEAR` | If 1, block in the next `glClear` and not in the swap |
+//! | `RIG_FORCED_INTERVAL` | The swap interval, whatever the program asks for |
+//! | `RIG_SYNC_CONTROL` | If 1, offer `GLX_OML_sync_control` |
+//! | `RIG_LOSE_CONTEXT_AT` | The EGL swap that reports a lost context |
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString, c_char, c_int, c_ulong, c_void};
+use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::mem::transmute_copy;
+use std::sync::{LazyLock, Mutex, MutexGuard};
+use std::time::Duration;
+
+type Pointer = *const c_void;
+
+unsafe extern "C" {
+    fn dlvsym(library: Pointer, name: *const c_char, version: *const c_char) -> Pointer;
+    fn clock_gettime(clock: c_int, seconds_and_nanos: *mut [i64; 2]) -> c_int;
+}
+
+const RTLD_NEXT: Pointer = usize::MAX as Pointer;
+const CLOCK_MONOTONIC: c_int = 1;
+const EGL_CONTEXT_LOST: c_int = 0x300e;
+
+/// Times are in seconds, and refresh `n` is at `n / RIG_HZ`.
+#[derive(Default)]
+struct Monitor {
+    interval: f64,
+    /// When each swap so far reaches the screen.
+    shown: Vec<f64>,
+    drawn: Option<(f64, f32)>,
+    egl_swaps: f64,
+}
+
+static MONITOR: LazyLock<Mutex<Monitor>> = LazyLock::new(Mutex::default);
+static ORIGINALS: Mutex<BTreeMap<CString, usize>> = Mutex::new(BTreeMap::new());
+static TRACE: LazyLock<File> =
+    LazyLock::new(|| File::create(std::env::var_os("RIG_TRACE").unwrap()).unwrap());
+
+fn monitor() -> MutexGuard<'static, Monitor> {
+    MONITOR.lock().unwrap()
+}
+
+fn setting(name: &str) -> Option<f64> {
+    Some(std::env::var(name).ok()?.parse().unwrap())
+}
+
+fn now() -> f64 {
+    let mut time = [0; 2];
+    // SAFETY: this is the layout of a timespec on 64-bit Linux.
+    unsafe { clock_gettime(CLOCK_MONOTONIC, &mut time) };
+    time[0] as f64 + time[1] as f64 / 1e9
+}
+
+/// The function that `name` stands in for, as the function pointer type `F`.
+fn original<F>(name: &CStr) -> F {
+    // SAFETY: each caller names the type of the function that it replaces.
+    unsafe { transmute_copy(&ORIGINALS.lock().unwrap()[name]) }
+}
+
+/// # Safety
+///
+/// As for the C library's `dlsym`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dlsym(library: Pointer, name: *const c_char) -> Pointer {
+    // SAFETY: the symbol is the real `dlsym`, and gets the caller's arguments.
+    unsafe {
+        let real: extern "C" fn(Pointer, *const c_char) -> Pointer =
+            transmute_copy(&dlvsym(RTLD_NEXT, c"dlsym".as_ptr(), c"GLIBC_2.34".as_ptr()));
+        replace(CStr::from_ptr(name), real(library, name))
+    }
+}
+
+extern "C" fn get_proc_address(name: *const c_char) -> Pointer {
+    let found = original::<extern "C" fn(*const c_char) -> Pointer>(c"glXGetProcAddress")(name);
+    // SAFETY: GLX requires the name to be a C string.
+    replace(unsafe { CStr::from_ptr(name) }, found)
+}
+
+fn replace(name: &CStr, found: Pointer) -> Pointer {
+    let ours = match name.to_bytes() {
+        _ if found.is_null() => return found,
+        b"glXGetProcAddress" => get_proc_address as Pointer,
+        b"glXQueryExtensionsString" => extensions as Pointer,
+        b"glXSwapIntervalEXT" => set_interval as Pointer,
+        b"glXSwapBuffers" => swap as Pointer,
+        b"glXGetSyncValuesOML" => sync_values as Pointer,
+        b"glXWaitForSbcOML" => wait_for_swap as Pointer,
+        b"glClearColor" => clear_colour as Pointer,
+        b"glClear" => clear as Pointer,
+        b"eglSwapBuffers" => egl_swap as Pointer,
+        b"eglGetError" => egl_error as Pointer,
+        _ => return found,
+    };
+    ORIGINALS.lock().unwrap().entry(name.into()).or_insert(found as usize);
+    ours
+}
+
+extern "C" fn extensions(display: Pointer, screen: c_int) -> *const c_char {
+    let real: extern "C" fn(Pointer, c_int) -> *const c_char =
+        original(c"glXQueryExtensionsString");
+    // SAFETY: GLX returns a static C string.
+    let mut names = unsafe { CStr::from_ptr(real(display, screen)) }.to_bytes().to_vec();
+    if setting("RIG_SYNC_CONTROL") == Some(1.0) {
+        names.extend(b" GLX_OML_sync_control");
+    }
+    CString::new(names).unwrap().into_raw()
+}
+
+extern "C" fn set_interval(_: Pointer, _: c_ulong, interval: c_int) {
+    monitor().interval = interval.into();
+}
+
+extern "C" fn clear_colour(red: f32, green: f32, blue: f32, alpha: f32) {
+    monitor().drawn.get_or_insert((now(), green));
+    original::<extern "C" fn(f32, f32, f32, f32)>(c"glClearColor")(red, green, blue, alpha);
+}
+
+extern "C" fn clear(mask: u32) {
+    block_until_a_buffer_is_free();
+    original::<extern "C" fn(u32)>(c"glClear")(mask);
+}
+
+extern "C" fn swap(display: Pointer, drawable: c_ulong) {
+    original::<extern "C" fn(Pointer, c_ulong)>(c"glXSwapBuffers")(display, drawable);
+    let (mut monitor, hz) = (monitor(), setting("RIG_HZ").unwrap());
+    let interval = setting("RIG_FORCED_INTERVAL").unwrap_or(monitor.interval);
+    let in_turn = monitor.shown.last().map_or(0.0, |previous| (previous * hz).round() + interval);
+    let shown = if interval == 0.0 { now() } else { (now() * hz).ceil().max(in_turn) / hz };
+    monitor.shown.push(shown);
+    if let Some((drawn, green)) = monitor.drawn.take() {
+        (&*TRACE).write_all(format!("{drawn} {shown} {interval} {green}\n").as_bytes()).unwrap();
+    }
+    drop(monitor);
+    if setting("RIG_BLOCK_IN_CLEAR") != Some(1.0) {
+        block_until_a_buffer_is_free();
+    }
+}
+
+fn block_until_a_buffer_is_free() {
+    let queue = setting("RIG_QUEUE").unwrap_or(1.0) as usize;
+    let free_at = monitor().shown.iter().nth_back(queue - 1).copied().unwrap_or(0.0);
+    if free_at > now() {
+        let mut hasher = DefaultHasher::new();
+        free_at.to_bits().hash(&mut hasher);
+        let late = hasher.finish() as f64 / u64::MAX as f64
+            * setting("RIG_JITTER_MS").unwrap_or(0.0)
+            / 1e3;
+        std::thread::sleep(Duration::from_secs_f64((free_at + late - now()).max(0.0)));
+    }
+}
+
+fn completed_swaps() -> usize {
+    let now = now();
+    monitor().shown.iter().rposition(|&shown| shown <= now).map_or(0, |index| index + 1)
+}
+
+extern "C" fn sync_values(
+    _: Pointer,
+    _: c_ulong,
+    micros: &mut i64,
+    refreshes: &mut i64,
+    swaps: &mut i64,
+) -> c_int {
+    let hz = setting("RIG_HZ").unwrap();
+    *refreshes = (now() * hz) as i64;
+    *micros = (*refreshes as f64 / hz * 1e6) as i64;
+    *swaps = completed_swaps() as i64;
+    1
+}
+
+extern "C" fn wait_for_swap(
+    _: Pointer,
+    _: c_ulong,
+    wanted: i64,
+    micros: &mut i64,
+    refreshes: &mut i64,
+    swaps: &mut i64,
+) -> c_int {
+    let completed = completed_swaps();
+    assert!(
+        (1..=completed as i64).contains(&wanted),
+        "the program would have blocked for feedback"
+    );
+    let shown = monitor().shown[completed - 1];
+    *refreshes = (shown * setting("RIG_HZ").unwrap()).round() as i64;
+    (*micros, *swaps) = ((shown * 1e6) as i64, completed as i64);
+    1
+}
+
+fn is_context_lost() -> bool {
+    setting("RIG_LOSE_CONTEXT_AT").is_some_and(|swap| monitor().egl_swaps >= swap)
+}
+
+extern "C" fn egl_swap(display: Pointer, surface: Pointer) -> u32 {
+    monitor().egl_swaps += 1.0;
+    let real: extern "C" fn(Pointer, Pointer) -> u32 = original(c"eglSwapBuffers");
+    if is_context_lost() { 0 } else { real(display, surface) }
+}
+
+extern "C" fn egl_error() -> c_int {
+    if is_context_lost() {
+        EGL_CONTEXT_LOST
+    } else {
+        original::<extern "C" fn() -> c_int>(c"eglGetError")()
+    }
+}
