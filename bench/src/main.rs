@@ -1,0 +1,86 @@
+//! steadyframe beside its peers. Start it with `scripts/bench`.
+
+mod bookkeeping;
+mod deltas;
+mod limiters;
+mod rival;
+mod rounds;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use steadyframe::Rate;
+
+/// Measures limiters on the real clock, interleaved in short rounds
+#[derive(Parser)]
+#[command(name = "scripts/bench", args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Rates to measure
+    #[arg(long, value_delimiter = ',', default_value = "60,144,240,1000")]
+    hz: Vec<Rate>,
+    /// Frames behind each figure
+    #[arg(long, default_value_t = 2000, value_parser = clap::value_parser!(u32).range(100..))]
+    frames: u32,
+    /// Leave out the runs with a competing process
+    #[arg(long)]
+    idle_only: bool,
+    /// Print a JSON list of rows
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Animation error on the simulator, against models of other ways to get a delta
+    Deltas,
+    /// The pacer's own cost per frame
+    Bookkeeping,
+    #[command(hide = true)]
+    Rival,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    match arguments.command {
+        Some(Command::Deltas) => deltas::print(),
+        Some(Command::Bookkeeping) => bookkeeping::print(),
+        Some(Command::Rival) => rival::spin(),
+        None => compare_limiters(&arguments),
+    }
+}
+
+fn compare_limiters(arguments: &Arguments) -> Result<()> {
+    let library = std::env::var_os("SDL3_LIBRARY").map_or("libSDL3.so.0".into(), PathBuf::from);
+    let sdl = limiters::Sdl::load(&library)?;
+    let mut rows = Vec::new();
+    for loaded in [false, true].into_iter().filter(|&loaded| !(loaded && arguments.idle_only)) {
+        let _rival = loaded.then(rival::Rival::start).transpose()?;
+        for &rate in &arguments.hz {
+            eprintln!("measuring {rate}{}", if loaded { " with a competing process" } else { "" });
+            rows.extend(rounds::measure(&sdl, rate, arguments.frames, loaded));
+        }
+    }
+    if arguments.json {
+        println!("{}", serde_json::to_string_pretty(&rows)?);
+        return Ok(());
+    }
+    println!("| Hz | Machine | Limiter | Rate error ppm | p50 µs | p95 µs | p99 µs | CPU % |");
+    println!("|--:|---|---|--:|--:|--:|--:|--:|");
+    for row in rows {
+        println!(
+            "| {} | {} | {} | {:.0} | {:.2} | {:.2} | {:.1} | {:.2} |",
+            row.hz,
+            if row.loaded { "loaded" } else { "idle" },
+            row.limiter,
+            row.rate_error_ppm,
+            row.p50_us,
+            row.p95_us,
+            row.p99_us,
+            row.cpu_percent
+        );
+    }
+    Ok(())
+}
