@@ -31,15 +31,6 @@ impl Strategy {
         }
     }
 
-    /// Refreshes in each frame, if frames are locked to the monitor.
-    pub fn refreshes_per_frame(self) -> Option<NonZeroU32> {
-        match self {
-            Self::Uncapped | Self::Deadlines(_) => None,
-            Self::Swap(interval) => Some(interval),
-            Self::Held { every, .. } => every,
-        }
-    }
-
     /// The rate of its software deadlines.
     pub fn rate(self) -> Option<Rate> {
         match self {

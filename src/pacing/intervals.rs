@@ -92,6 +92,17 @@ impl Intervals {
         !self.is_faster_than(period_ns) && self.typical_ns() <= period_ns * TOO_FAST
     }
 
+    /// Whether the frames' errors cancel instead of adding up. On a grid a late wake-up shortens
+    /// the next interval, which correlates neighbours by -0.5; a queue's are not correlated.
+    pub fn keeps_a_grid(&self) -> bool {
+        let period_ns = self.typical_ns();
+        let errors = || self.all_ns().iter().map(|ns| ns / period_ns - (ns / period_ns).round());
+        let together: f64 = errors().zip(errors().skip(1)).map(|(a, b)| a * b).sum();
+        let apart: f64 = errors().map(|error| error * error).sum();
+        let doubt = 2.2 / (self.len as f64).sqrt();
+        median(errors().map(f64::abs)) < 0.01 || together / apart < -0.5 + doubt
+    }
+
     /// Whether frames had time to spare, and spent it waiting for the platform.
     pub fn is_blocked(&self) -> bool {
         self.mean_blocked_ns() > self.typical_ns() / 8.0

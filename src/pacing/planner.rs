@@ -25,6 +25,12 @@ pub(super) struct Rules {
 }
 
 impl Rules {
+    /// Refreshes per held frame, as long as that still gives the rate on this grid.
+    pub fn held_every(&self, grid: Grid) -> Option<f64> {
+        let Strategy::Held { rate, every } = self.strategy else { return None };
+        Some(f64::from(every?.get()))
+            .filter(|every| (every * grid.period_ns / rate.period_ns() - 1.0).abs() < 0.02)
+    }
     /// Refreshes per frame, when the platform alone sets the pace.
     pub fn swap_paced(&self) -> Option<f64> {
         match self.strategy {
@@ -97,12 +103,14 @@ impl Planner {
                 self.hold(rules, grid, grid.step(last, interval.get().into()))
             }
             (Strategy::Uncapped | Strategy::Swap(_), ..) => Plan::default(),
-            (Strategy::Held { every: Some(every), .. }, Some(grid), Some(last)) => {
-                self.hold(rules, grid, grid.step(last, every.get().into()))
-            }
             (Strategy::Held { rate, .. }, Some(grid), last) => {
                 let due = grid.after(self.deadlines(rate, previous.start).next);
-                self.hold(rules, grid, last.map_or(due, |last| due.max(grid.step(last, 1.0))))
+                let refresh = match (last, rules.held_every(grid)) {
+                    (Some(last), Some(every)) => grid.step(last, every),
+                    (Some(last), None) => due.max(grid.step(last, 1.0)),
+                    (None, _) => due,
+                };
+                self.hold(rules, grid, refresh)
             }
             (Strategy::Deadlines(rate) | Strategy::Held { rate, .. }, ..) => {
                 let due = match rules.settings.limiter {
@@ -180,7 +188,7 @@ impl Planner {
         match (launch.plan.held_for, self.timeline.grid()) {
             (Some(refresh), Some(grid)) => {
                 let due = grid.step(refresh, -1.0);
-                if rules.strategy.refreshes_per_frame().is_some() {
+                if rules.held_every(grid).is_some() {
                     deadlines = Deadlines::after(due, rate);
                 } else {
                     // Vsync rules out a burst, so more lateness can be made up.

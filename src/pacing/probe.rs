@@ -1,8 +1,9 @@
 //! A few frames at swap interval 1, to learn whether vsync works and at what rate.
 //!
-//! Usually a dozen frames confirm the expected rate. When they do not, a steady 240 fps could be a
+//! Usually nine frames confirm the expected rate. When they do not, a steady 240 fps could be a
 //! 240 Hz monitor or a swap that takes 4 ms. So every other frame is started a little late: a
-//! monitor absorbs the delay, and a slow swap passes it on.
+//! monitor absorbs the delay, and a slow swap passes it on. A busy server absorbs it too, but
+//! only a monitor keeps to a rigid grid.
 
 use super::intervals::{Intervals, Sample, median};
 use super::refresh::TOO_FAST;
@@ -10,13 +11,13 @@ use super::refresh::TOO_FAST;
 /// Drivers queue up to four frames before a swap blocks.
 const SETTLING_FRAMES: u32 = 4;
 const GLANCE_FRAMES: usize = 8;
-const MEASURING_NS: f64 = 300e6;
+const MEASURING_NS: f64 = 350e6;
 /// Frames that are only a little too fast may be filling a queue. They get this long to stop.
 const LONGEST_DOUBT_NS: f64 = 650e6;
 /// The most that filling a queue can gain on the monitor, in refreshes.
 pub(super) const QUEUE_GAIN: f64 = 3.5;
-/// Nothing above 500 Hz is taken for a monitor unless the system reports it.
-const SHORTEST_REFRESH_NS: f64 = 2e6;
+/// Nothing above 250 Hz is taken for a monitor unless the system reports it.
+const SHORTEST_REFRESH_NS: f64 = 4e6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Verdict {
@@ -89,10 +90,22 @@ impl Probe {
         }
         self.intervals.push(sample);
         match self.stage {
+            Stage::Glancing if self.intervals.len() == GLANCE_FRAMES / 2 => self.plain_case(),
             _ if self.intervals.len() < GLANCE_FRAMES => None,
             Stage::Measuring { nudge_ns } => self.measure(nudge_ns),
             _ => self.glance(),
         }
+    }
+
+    /// Every frame of a probe is one that was not asked for, so it ends early if it can.
+    fn plain_case(&self) -> Option<Verdict> {
+        let seen = &self.intervals;
+        let all_near = |period: f64| seen.all_ns().iter().all(|ns| (ns / period - 1.0).abs() < 0.2);
+        if self.believed_period_ns.is_some_and(|period| seen.keeps_to(period) && all_near(period)) {
+            return Some(Verdict::AsBelieved);
+        }
+        let blatant_ns = (self.shortest_period_ns / 2.0).min(0.75 * SHORTEST_REFRESH_NS);
+        (seen.mean_ns() < blatant_ns).then(|| self.unsynced(seen.typical_ns()))
     }
 
     fn glance(&mut self) -> Option<Verdict> {
@@ -138,11 +151,16 @@ impl Probe {
         } else if seen.is_faster_than(self.shortest_period_ns) {
             // Little slack means a nudge too small to have proved anything.
             let slack = 1.0 - seen.mean_work_ns() / seen.typical_ns();
-            Some(if seen.typical_ns() < SHORTEST_REFRESH_NS || slack < 1.0 / 3.0 {
-                self.unsynced(seen.typical_ns())
-            } else {
-                Verdict::Refreshes { hz: 1e9 / seen.typical_ns() }
-            })
+            Some(
+                if seen.typical_ns() < SHORTEST_REFRESH_NS
+                    || slack < 1.0 / 3.0
+                    || !seen.keeps_a_grid()
+                {
+                    self.unsynced(seen.typical_ns())
+                } else {
+                    Verdict::Refreshes { hz: 1e9 / seen.typical_ns() }
+                },
+            )
         } else {
             let measured = seen.refresh_hz(self.believed_period_ns);
             Some(measured.map_or(Verdict::AsBelieved, |hz| Verdict::Refreshes { hz }))

@@ -62,6 +62,18 @@ pub enum Mode {
     Uncapped,
 }
 
+impl Mode {
+    /// `auto`, `vsync`, `limiter` or `uncapped`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Vsync => "vsync",
+            Self::Limiter => "limiter",
+            Self::Uncapped => "uncapped",
+        }
+    }
+}
+
 /// Where in the frame the limiter waits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

@@ -16,8 +16,9 @@ use crate::Rate;
 /// Frames are judged in runs of about this long.
 const RUN_NS: f64 = 200e6;
 const SHORTEST_RUN: usize = 6;
-/// A driver's swap interval gets this long to prove too slow, since hitches look the same.
-const SLOW_PATIENCE_NS: f64 = 1e9;
+/// Slow frames must last this long before a driver or a report is blamed, since a compositor's
+/// bad spell looks the same.
+const SLOW_PATIENCE_NS: f64 = 1.2e9;
 
 #[derive(Clone, Debug)]
 pub(super) struct Supervisor {
@@ -38,6 +39,7 @@ pub(super) struct Supervisor {
     previous_run_hz: Option<f64>,
     too_fast_ns: f64,
     too_slow_ns: f64,
+    misreported_ns: f64,
     forced_runs: u32,
     /// How far frames have got ahead of the monitor with vsync off.
     gained_ns: f64,
@@ -62,6 +64,7 @@ impl Supervisor {
             previous_run_hz: None,
             too_fast_ns: 0.0,
             too_slow_ns: 0.0,
+            misreported_ns: 0.0,
             forced_runs: 0,
             gained_ns: 0.0,
             notices: Notices::new(),
@@ -145,7 +148,7 @@ impl Supervisor {
                 Strategy::Uncapped | Strategy::Deadlines(_) => self.watch_for_forcing(&run),
                 Strategy::Held { .. } => {}
             }
-            self.tell_if_misreported();
+            self.tell_if_misreported(&run);
         }
     }
 
@@ -275,9 +278,11 @@ impl Supervisor {
         }
     }
 
-    fn tell_if_misreported(&mut self) {
+    fn tell_if_misreported(&mut self, run: &Intervals) {
+        let misreported = self.refresh.is_misreported();
+        self.misreported_ns = if misreported { self.misreported_ns + run.total_ns() } else { 0.0 };
         if let (Some(reported), Some(measured)) = (self.refresh.reported, self.refresh.measured)
-            && self.refresh.is_misreported()
+            && self.misreported_ns >= SLOW_PATIENCE_NS
         {
             self.notices.give(Notice::RefreshMisreported { reported, measured_hz: measured.hz() });
         }

@@ -137,7 +137,8 @@ impl Timeline {
             Some(_) => grid.after(now.shifted(work_ns)),
             None => grid.step(grid.latest_by(now), 1.0 - self.spare_frames * spacing),
         };
-        self.last.map_or(earliest, |last| grid.step(last, spacing).max(earliest))
+        let last = self.last.unwrap_or_else(|| grid.latest_by(now));
+        grid.step(last, spacing).max(earliest)
     }
 
     /// Takes a frame that was drawn for `refresh`.
@@ -212,16 +213,17 @@ impl Timeline {
             latency_ns
         });
         let latency_ns = usual_ns + (latency_ns - usual_ns) / 16.0;
-        self.feedback = Some(Feedback { latest: shown, latency_ns });
+        let before =
+            self.feedback.replace(Feedback { latest: shown, latency_ns }).map(|it| it.latest.at);
 
         if let (Scanout::OnRefresh, Some(seed_ns)) = (shown.scanout, seed_ns) {
-            self.follow(index, shown.at, seed_ns);
+            self.follow(index, before, shown.at, seed_ns);
         }
         true
     }
 
     /// Takes the refresh that showed the frame at `index`, and works out where later ones land.
-    fn follow(&mut self, index: usize, at: Timestamp, seed_ns: f64) {
+    fn follow(&mut self, index: usize, before: Option<Timestamp>, at: Timestamp, seed_ns: f64) {
         let frame = self.submitted[index];
         if let (Some(grid), Some(held_for)) = (self.grid(), frame.held_for) {
             let late = grid.refreshes_between(held_for, grid.latest_by(at));
@@ -237,9 +239,12 @@ impl Timeline {
         }
         let Some(grid) = self.grid() else { return };
         let mut refresh = grid.step(at, frame.held_for.map_or(0.0, |_| -self.pipeline()));
+        let interval_kept =
+            before.is_none_or(|before| grid.refreshes_between(before, at) >= frame.spacing);
         for frame in self.submitted.range(index + 1..) {
             let earliest = grid.after(frame.swap_start).max(frame.held_for.unwrap_or(refresh));
-            refresh = grid.step(refresh, frame.spacing).max(earliest);
+            refresh =
+                grid.step(refresh, if interval_kept { frame.spacing } else { 1.0 }).max(earliest);
         }
         self.last = Some(refresh);
     }

@@ -84,7 +84,7 @@ impl WindowPacer {
     pub fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let now = SystemClock.now();
         // Wayland names the monitor only once the first frame is shown.
-        if now >= self.next_survey || self.monitor.is_none() {
+        if now >= self.next_survey || self.monitor.is_none() || self.visibility.is_hidden() {
             self.next_survey = now + SURVEY_EVERY;
             self.survey();
         }

@@ -74,6 +74,17 @@ fn a_whole_multiple_shows_every_frame_equally_long() {
 }
 
 #[test]
+fn learning_the_monitor_misses_no_refresh_and_cuts_no_delta_short() {
+    for refresh in [60.0, 120.0, 240.0] {
+        let mut simulation = Simulation::new(Settings::default(), monitor(refresh));
+        for frame in &frames(&mut simulation, 120)[12..] {
+            assert_near(frame.time.delta_secs() * 1e3, 1e3 / 60.0, 1.0);
+        }
+        assert_eq!(simulation.schedule().missed_refreshes(), 0);
+    }
+}
+
+#[test]
 fn on_a_faster_monitor_each_frame_is_drawn_for_its_refresh() {
     let uneven = Load { least: ms(0.5), spread: ms(3.0), hitch: None };
     for refresh in [75.0, 90.0, 144.0, 165.0] {

@@ -2,8 +2,10 @@
 
 use std::num::{NonZeroU8, NonZeroU32};
 
-use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Model, Simulation};
-use steadyframe::{Mode, Notice, Pacing, Rate, Reason, Settings};
+use steadyframe::sim::{
+    Blocking, Driver, Feedback, Hitch, Load, Model, SimClock, Simulation, Timers, Workload,
+};
+use steadyframe::{Clock, Mode, Notice, Pacer, Pacing, Rate, Reason, Settings, Timestamp};
 
 use crate::{assert_near, display_steps_ms, frames, hz, mode, monitor, ms, notices, secs, settled};
 
@@ -69,14 +71,33 @@ fn an_unknown_rate_is_measured() {
 #[test]
 fn a_slow_swap_is_not_taken_for_a_fast_monitor() {
     // The time is spent inside the swap, where nothing can tell it from a wait.
-    let clock = steadyframe::sim::SimClock::new(steadyframe::sim::Timers::default(), 0);
-    let mut pacer = steadyframe::Pacer::with_clock(vsync(1), clock.clone());
+    let clock = SimClock::new(Timers::default(), 0);
+    let mut pacer = Pacer::with_clock(vsync(1), clock.clone());
     for _ in 0..100 {
         pacer.begin_frame();
         pacer.present(|| clock.advance(ms(4.0)));
     }
     let status = pacer.schedule().status();
     assert_eq!((status.reason, status.measured_refresh_hz), (Reason::VsyncIgnored, None));
+}
+
+#[test]
+fn a_busy_server_is_seldom_taken_for_a_fast_monitor() {
+    // It takes 4 to 7 ms over each frame while the next is drawn, and a swap waits for it.
+    let fooled = (0..200).filter(|&seed| {
+        let clock = SimClock::new(Timers::default(), 0);
+        let mut service =
+            Workload::new(Load { least: ms(4.0), spread: ms(3.0), hitch: None }, seed);
+        let (mut pacer, mut free_at) = (Pacer::with_clock(auto(), clock.clone()), Timestamp::ZERO);
+        for _ in 0..100 {
+            let total = pacer.begin_frame().total();
+            pacer.present(|| clock.advance(free_at.since(clock.now())));
+            free_at = clock.now() + service.next_frame(total);
+        }
+        pacer.schedule().status().reason != Reason::VsyncIgnored
+    });
+    let fooled = fooled.count();
+    assert!(fooled <= 20, "{fooled} of 200");
 }
 
 #[test]

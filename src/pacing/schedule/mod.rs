@@ -1,3 +1,8 @@
+//! The course of one frame. `controls` and `state` hold the rest of [`Schedule`].
+
+mod controls;
+mod state;
+
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
@@ -8,13 +13,10 @@ use super::intervals::Sample;
 use super::planner::{Launch, Plan, Planner, Previous, Rules};
 use super::supervisor::Supervisor;
 use super::timeline::{HISTORY, Release, Submitted};
-use super::{
-    FrameRecord, Mode, Notice, Pacing, Presentation, Reason, Settings, Status, Throttle,
-    TimingSource,
-};
+use super::{FrameRecord, Presentation, Reason, Settings, Status, Throttle, TimingSource};
 use crate::time::{Step, Timekeeper};
 use crate::timestamp::{from_ns, to_ns};
-use crate::{Rate, Time, TimeScale, Timestamp};
+use crate::{Time, Timestamp};
 
 /// The pacer without the waiting: timestamps go in, deadlines and decisions come out.
 ///
@@ -328,6 +330,7 @@ impl Schedule {
         if let (None, Some(spacing), Some(period_ns)) =
             (open.launch.refresh, self.rules.swap_paced(), self.refresh_period_ns())
             && work_ns > spacing * period_ns
+            && self.previous.is_some()
         {
             // With no grid, only work that cannot have fitted is known to have missed.
             self.missed += work_ns / period_ns - spacing;
@@ -349,161 +352,5 @@ impl Schedule {
 
     fn record_mut(&mut self, frame: u64) -> Option<&mut FrameRecord> {
         self.records.iter_mut().rev().find(|record| record.time.frame_count() == frame)
-    }
-}
-
-/// What the application and the platform tell the schedule.
-impl Schedule {
-    /// Changes the settings from the next frame on, without a jump in animation time.
-    pub fn set_settings(&mut self, settings: Settings) {
-        self.supervisor.set_settings(settings);
-        self.adopt_rules();
-    }
-
-    /// Tells how the platform waits for the monitor. The default is [`Throttle::Swap`].
-    pub fn set_throttle(&mut self, throttle: Throttle) {
-        if throttle != self.supervisor.throttle() {
-            self.planner.timeline.throttle = throttle;
-            self.supervisor.set_throttle(throttle);
-            self.adopt_rules();
-        }
-    }
-
-    /// Tells the refresh rate that the system reports. A new rate starts a probe; the same one
-    /// costs nothing. Rates below 10 Hz are placeholders and count as unknown.
-    pub fn set_reported_refresh(&mut self, reported: Option<Rate>) {
-        if self.supervisor.set_reported(reported) {
-            self.planner.timeline.forget_monitor();
-            self.adopt_rules();
-        }
-    }
-
-    /// Tries vsync again with a brief probe, if it cannot be seen working now. Call it when the
-    /// window's monitor or focus changes.
-    pub fn recheck_vsync(&mut self) {
-        let held = matches!(self.rules.strategy, Strategy::Held { .. });
-        if !held || self.planner.timeline.grid_for_holding().is_none() {
-            self.supervisor.recheck();
-            self.adopt_rules();
-        }
-    }
-
-    /// Tells that the window is drawn again after being hidden. The hidden time is left out of
-    /// the animation, and vsync is checked again.
-    pub fn resume(&mut self) {
-        self.resumed = true;
-        self.break_off();
-        self.supervisor.recheck();
-        self.adopt_rules();
-    }
-
-    /// Tells that [`swap_interval`](Self::swap_interval) could not be set, so software has to wait.
-    pub fn swap_interval_failed(&mut self) {
-        self.supervisor.swap_interval_failed();
-        self.adopt_rules();
-    }
-
-    /// While paused, frames go on and [`Time::delta`] is zero.
-    pub fn set_paused(&mut self, paused: bool) {
-        self.keeper.paused = paused;
-    }
-
-    /// Scales [`Time::delta`] from the next frame on.
-    pub fn set_time_scale(&mut self, scale: TimeScale) {
-        self.keeper.scale = scale;
-    }
-}
-
-/// What the schedule knows.
-impl Schedule {
-    /// The settings in use.
-    pub fn settings(&self) -> Settings {
-        self.rules.settings
-    }
-
-    /// How the platform waits for the monitor.
-    pub fn throttle(&self) -> Throttle {
-        self.supervisor.throttle()
-    }
-
-    /// The latest frame's time.
-    pub fn time(&self) -> Time {
-        self.keeper.time
-    }
-
-    /// Whether animation time is paused.
-    pub fn is_paused(&self) -> bool {
-        self.keeper.paused
-    }
-
-    /// The swap interval to present the next frame with: 0 for no vsync.
-    pub fn swap_interval(&self) -> u32 {
-        self.rules.strategy.swap_interval()
-    }
-
-    /// What is pacing the frames, and why.
-    pub fn status(&self) -> Status {
-        let Supervisor { choice, refresh, forced, .. } = &self.supervisor;
-        let (pacing, reason) = match forced {
-            true => (Pacing::Vsync, Reason::VsyncForced),
-            false => (choice.pacing, choice.reason),
-        };
-        Status {
-            pacing,
-            reason,
-            frame_hz: self.locked_hz().or(choice.strategy.rate().map(Rate::hz)),
-            swap_interval: self.swap_interval(),
-            reported_refresh: refresh.reported,
-            measured_refresh_hz: refresh.measured.map(|measured| measured.hz()),
-            timing_source: self.planner.timeline.source(),
-        }
-    }
-
-    /// How fast content made for the target rate runs at one step a frame, when [`Mode::Auto`]
-    /// has locked it to a nearby refresh rate; otherwise 1.
-    ///
-    /// It is 0.99736 for a 60.0988 Hz console on a 59.94 Hz monitor. An emulator multiplies its
-    /// delta and its audio's source rate by this.
-    pub fn speed_ratio(&self) -> f64 {
-        let Settings { mode, target, .. } = self.rules.settings;
-        let ratio = self.locked_hz().map_or(1.0, |hz| hz / target.hz());
-        // A truncated report can be this far off; beyond it, frames are not at the target at all.
-        if mode == Mode::Auto && (ratio - 1.0).abs() < 0.02 { ratio } else { 1.0 }
-    }
-
-    /// The next notice that has not been taken yet.
-    pub fn take_notice(&mut self) -> Option<Notice> {
-        self.supervisor.take_notice()
-    }
-
-    /// The last 64 frames, oldest first.
-    pub fn recent_frames(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = &FrameRecord> + ExactSizeIterator {
-        self.records.iter()
-    }
-
-    /// Refreshes missed so far, as far as they could be seen.
-    pub fn missed_refreshes(&self) -> u64 {
-        self.missed_total
-    }
-
-    /// Whether frames wait for the platform and have no deadline of ours to keep a rate. Under
-    /// [`Throttle::FrameCallback`], wait for the callback exactly when this is so.
-    pub fn is_swap_paced(&self) -> bool {
-        self.rules.swap_paced().is_some()
-    }
-
-    pub(crate) fn is_synced(&self) -> bool {
-        self.swap_interval() > 0 || self.rules.forced
-    }
-
-    /// The frame rate, if the monitor sets it.
-    fn locked_hz(&self) -> Option<f64> {
-        let refreshes = self.rules.swap_paced().or_else(|| {
-            self.planner.timeline.grid_for_holding()?;
-            Some(self.rules.strategy.refreshes_per_frame()?.get().into())
-        })?;
-        Some(self.supervisor.refresh.best_hz()? / refreshes)
     }
 }
