@@ -13,6 +13,7 @@ type Rgb = [u8; 3];
 
 const WHITE: Rgb = [255; 3];
 const PANEL: Rgb = [0x16, 0x1b, 0x26];
+const NAVY: Rgb = [0x14, 0x34, 0x7a];
 const SCREEN: Rgb = [0x23, 0x2a, 0x3a];
 const TEAR: Rgb = [0xe6, 0x9f, 0x00];
 
@@ -105,7 +106,10 @@ fn keys_pause_and_change_what_is_drawn() {
         *image == window.image()
     });
     window.press(&server, "s s");
-    sees("the grid", &|image| image.pixels.contains(&PANEL) && image.pixels.contains(&WHITE));
+    sees("the grid", &|image| {
+        image.pixels.contains(&WHITE)
+            && image.row(160).iter().filter(|&&pixel| pixel == NAVY).count() > 400
+    });
     window.press(&server, "s");
     sees("the colour alone", &|image| image.pixels.iter().all(|&pixel| is_clear_colour(pixel)));
 }

@@ -57,7 +57,14 @@ impl Seen {
 
 impl Summary {
     pub fn new(schedule: &Schedule, elapsed: Duration, recording: Recording) -> Self {
-        let (time, status, settings) = (schedule.time(), schedule.status(), schedule.settings());
+        let (time, settings, now) = (schedule.time(), schedule.settings(), schedule.status());
+        // Closing a window moves the focus, which starts a probe that has no frames yet.
+        let paced = schedule
+            .recent_frames()
+            .rev()
+            .find(|frame| frame.settings == settings && frame.status.reason != Reason::Probing);
+        let status =
+            paced.filter(|_| now.reason == Reason::Probing).map_or(now, |frame| frame.status);
         let intervals = time.frame_count().saturating_sub(1) as f64;
         let target_hz = match (settings.mode, status.pacing) {
             (Mode::Auto | Mode::Limiter, _) => Some(settings.target.hz()),

@@ -1,6 +1,5 @@
 //! The library's notices and reasons, in words.
 
-use clap::ValueEnum;
 use steadyframe::{Notice, Reason};
 
 pub const DRIVER_OVERRIDES: &str =
@@ -44,11 +43,6 @@ pub fn reason(reason: Reason) -> &'static str {
         Reason::VsyncUnavailable => "vsync cannot be switched on",
         Reason::VsyncForced => "the driver forces vsync",
     }
-}
-
-/// The name that a value has on the command line.
-pub fn flag_value(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
 /// A number with its unit, or `unknown`.

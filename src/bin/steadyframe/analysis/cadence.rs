@@ -110,8 +110,17 @@ pub(super) fn animation(run: &Evidence) -> Option<Finding> {
         let message = format!(
             "Frames reach the screen evenly, but the delta that animates them is typically {error_ms:.2} ms off their {usual_ms:.1} ms."
         );
-        Finding::new(Kind::NoisyDelta, message).advice(run.advice(
-            "It carries the CPU clock's scheduling noise. Try --motion delta.",
+        let is_raw = share(run.frames.iter().filter_map(|frame| {
+            let shown = frame.shown?;
+            Some((shown.step_ms + shown.error_ms? - frame.frame_ms).abs() < 0.001)
+        })) > 0.9;
+        let ours = match is_raw {
+            true => "It carries the CPU clock's scheduling noise. Try --motion delta.",
+            false => {
+                "This display asks for frames too unevenly to predict. Try --mode limiter, or a smaller --size."
+            }
+        };
+        Finding::new(Kind::NoisyDelta, message).advice(run.advice(ours,
             "The program animates by a noisy clock. A frame limiter just under the refresh rate often steadies it.",
         ))
     } else if run.is_software_paced()

@@ -23,7 +23,10 @@ struct Display {
 impl LogStream {
     pub fn new(name: String) -> Self {
         Self {
-            stream: Stream::new(name, Origin::MangoHud),
+            stream: Stream::new(
+                name,
+                Origin::Log { stretches: Vec::new(), missed_refreshes: None },
+            ),
             stretches: Vec::new(),
             missed_refreshes: None,
             previous: None,

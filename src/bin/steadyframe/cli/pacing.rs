@@ -4,7 +4,6 @@ use clap::Args;
 use steadyframe::{Latency, Limiter, Mode, Motion, Rate, Settings, Wait};
 
 use super::{conflict, values};
-use crate::wording::flag_value;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Pacing")]
@@ -45,14 +44,14 @@ impl PacingArgs {
         ];
         let mut given = flags.iter().filter(|(_, given, _)| *given);
         let (mode, chosen_by) = match (self.mode, given.clone().next()) {
-            (Some(mode), _) => (mode, format!("--mode {}", flag_value(&mode))),
+            (Some(mode), _) => (mode, format!("--mode {}", mode.name())),
             (None, Some((flag, _, modes))) => {
-                (modes[0], format!("{flag}, which implies --mode {}", flag_value(&modes[0])))
+                (modes[0], format!("{flag}, which implies --mode {}", modes[0].name()))
             }
             (None, None) => (Mode::Auto, String::new()),
         };
         if let Some((flag, _, modes)) = given.find(|(_, _, modes)| !modes.contains(&mode)) {
-            let modes = modes.iter().map(flag_value).collect::<Vec<_>>().join(" or ");
+            let modes = modes.iter().map(|mode| mode.name()).collect::<Vec<_>>().join(" or ");
             return Err(conflict(format!(
                 "{flag} is for --mode {modes}, and cannot be used with {chosen_by}"
             )));

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use steadyframe::sim::{Model, Score, SimFrame, Simulation};
-use steadyframe::{Mode, Settings, Timestamp};
+use steadyframe::{Settings, Timestamp};
 
 /// The pacer learns the monitor before anything is shown, and figures are there from the start.
 const SETTLING: Duration = Duration::from_secs(2);
@@ -68,12 +68,7 @@ impl Pane {
     }
 
     pub fn name(&self) -> &'static str {
-        match self.settings().mode {
-            Mode::Auto => "auto",
-            Mode::Vsync => "vsync",
-            Mode::Limiter => "limiter",
-            Mode::Uncapped => "uncapped",
-        }
+        self.settings().mode.name()
     }
 
     pub fn settings(&self) -> Settings {

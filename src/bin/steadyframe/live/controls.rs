@@ -52,6 +52,10 @@ impl Live {
             _ => {}
         }
         let before = schedule.settings();
+        // Only auto and the limiter have a target, and a key must not seem dead.
+        if settings.target != before.target && settings.mode != Mode::Auto {
+            settings.mode = Mode::Limiter;
+        }
         if before.mode != Mode::Uncapped {
             self.waiting_mode = before.mode;
         }

@@ -8,7 +8,7 @@ const KEYS: [(&str, &str); 16] = [
     ("3 or L", "limiter: software deadlines; it may tear"),
     ("4 or U", "uncapped: no waiting"),
     ("Space", "waiting off and on"),
-    ("Up, Down", "raise and lower the target"),
+    ("Up, Down", "raise and lower the target of auto or the limiter"),
     ("Right, Left", "more and less load, by 2 ms"),
     ("X", "one hitch of 50 ms"),
     ("C", "classic limiters: precise, sleep-ms, spin"),

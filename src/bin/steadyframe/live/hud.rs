@@ -2,7 +2,9 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use steadyframe::sim::Load;
-use steadyframe::{FrameRecord, Limiter, Mode, Motion, Rate, Reason, Schedule, Time};
+use steadyframe::{
+    FrameRecord, Limiter, Mode, Motion, Pacing, Rate, Reason, Schedule, Settings, Time,
+};
 
 use super::graph::Graph;
 use crate::draw::palette::{DIM, ORANGE, PANEL, RULE, SKY, WHITE, YELLOW};
@@ -111,16 +113,12 @@ impl Hud {
             format_args!("{fps:.2} fps"),
         );
 
-        let (asked, meaning) = match schedule.settings().mode {
-            Mode::Auto => ("auto", ""),
-            Mode::Vsync => ("vsync", "each swap waits for the monitor"),
-            Mode::Limiter => ("limiter", "software deadlines, vsync off; it may tear"),
-            Mode::Uncapped => ("uncapped", "no waiting at all; it may tear"),
-        };
-        let why = if status.reason == Reason::Requested {
-            meaning
-        } else {
-            wording::reason(status.reason)
+        let asked = schedule.settings().mode.name();
+        let why = match (status.reason, status.pacing) {
+            (Reason::Requested, Pacing::Vsync) => "each swap waits for the monitor",
+            (Reason::Requested, Pacing::Limiter) => "software deadlines, vsync off; it may tear",
+            (Reason::Requested, Pacing::Uncapped) => "no waiting at all; it may tear",
+            (reason, _) => wording::reason(reason),
         };
         canvas.text(rest.take_top(LINE), Style::body(DIM), format_args!("{asked}: {why}"));
     }
@@ -138,9 +136,12 @@ impl Hud {
             format_args!("{:.3} ms", self.reading.delta_secs() * 1e3),
         );
         let line = rest.take_top(LINE);
-        let has_target = matches!(schedule.settings().mode, Mode::Auto | Mode::Limiter);
-        let target = Hertz(Some(schedule.settings().target.hz()));
-        figure(canvas, line, 0.0, if has_target { "target" } else { "unused" }, target);
+        match schedule.settings() {
+            Settings { mode: Mode::Auto | Mode::Limiter, target, .. } => {
+                figure(canvas, line, 0.0, "target", Hertz(Some(target.hz())));
+            }
+            _ => figure(canvas, line, 0.0, "target", "none"),
+        }
         figure(canvas, line, 16.0, "reported", Hertz(status.reported_refresh.map(Rate::hz)));
         figure(canvas, line, 35.0, "measured", Hertz(status.measured_refresh_hz));
     }

@@ -65,7 +65,7 @@ struct Live {
 }
 
 impl View for Live {
-    const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(960, 540);
+    const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(800, 450);
 
     fn clear_colour(&self, time: Time) -> Colour {
         scenes::clear_colour(time.animation())

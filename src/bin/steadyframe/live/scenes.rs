@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use crate::draw::palette::{BACKDROP, NAVY, PANEL, WHITE, YELLOW};
+use crate::draw::palette::{BACKDROP, NAVY, WHITE, YELLOW};
 use crate::draw::{Canvas, Colour, Rect};
 
 /// There and back, at 0.25 a second.
@@ -77,14 +77,16 @@ fn ring(canvas: &mut Canvas, stage: Rect, phase: f64) {
 }
 
 fn grid(canvas: &mut Canvas, stage: Rect, frame: u64) {
-    let area = stage.inset(10.0);
     let [columns, rows] = GRID;
-    let (width, height) = (area.width / f32::from(columns), area.height / f32::from(rows));
+    let [across, down] = GRID.map(f32::from);
+    let side = ((stage.width - 20.0) / across).min((stage.height - 20.0) / down).floor();
+    let left = stage.x + ((stage.width - across * side) / 2.0).floor();
+    let top = stage.y + ((stage.height - down * side) / 2.0).floor();
     for cell in 0..columns * rows {
-        let (x, y) = (f32::from(cell % columns) * width, f32::from(cell / columns) * height);
+        let (x, y) = (f32::from(cell % columns) * side, f32::from(cell / columns) * side);
         let lit = frame % u64::from(columns * rows) == u64::from(cell);
-        let rect = Rect::new(area.x + x, area.y + y, width, height);
-        canvas.fill(rect.inset(2.0), if lit { WHITE } else { PANEL });
+        let rect = Rect::new(left + x, top + y, side, side);
+        canvas.fill(rect.inset(2.0), if lit { WHITE } else { NAVY });
     }
 }
 
