@@ -50,3 +50,8 @@ pub use time::{FixedStep, Motion, Steps, Time, TimeScale, TimeScaleError};
 pub use timestamp::Timestamp;
 #[cfg(feature = "glutin")]
 pub use window::WindowPacer;
+
+/// Runs the code in the README and the manual as tests.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/library.md"))]
+struct Manual;

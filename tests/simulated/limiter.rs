@@ -112,6 +112,50 @@ fn the_margin_is_bounded_and_decays() {
     assert!(margin_after(600, 0.05) < ms(0.1));
 }
 
+/// A core on which a sleep of over 2 ms has to queue for 3 ms more.
+struct Contested {
+    clock: SimClock,
+    queueing: Duration,
+    sleeps: u32,
+}
+
+impl Clock for Contested {
+    fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    fn sleep(&mut self, span: Duration) {
+        self.sleeps += 1;
+        self.clock.advance(if span > ms(2.0) { span + self.queueing } else { span });
+    }
+
+    fn spin_until(&mut self, deadline: Timestamp) {
+        self.clock.spin_until(deadline);
+    }
+}
+
+#[test]
+fn a_contested_core_is_approached_in_steps_until_it_is_free() {
+    let mut core =
+        Contested { clock: SimClock::new(Timers::default(), 0), queueing: ms(3.0), sleeps: 0 };
+    let mut wait = PreciseWait::default();
+    let mut late_waits = |core: &mut Contested, waits| {
+        (0..waits)
+            .filter(|_| {
+                let deadline = core.now() + ms(16.0);
+                wait.until(core, deadline);
+                core.now() > deadline
+            })
+            .count()
+    };
+    assert_eq!(late_waits(&mut core, 3000), 2);
+    assert!(core.clock.spun() / 3000 < ms(0.1));
+    core.queueing = Duration::ZERO;
+    late_waits(&mut core, 1100);
+    core.sleeps = 0;
+    assert_eq!((late_waits(&mut core, 100), core.sleeps), (0, 100));
+}
+
 #[test]
 fn waiting_before_the_swap_evens_out_uneven_work() {
     let model =
