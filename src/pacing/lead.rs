@@ -1,7 +1,7 @@
 //! How long before its refresh a frame has to start.
 
 /// Covers the swap itself and a late wake-up.
-const LEAST_MARGIN_NS: f64 = 2.5e6;
+const LEAST_MARGIN_NS: f64 = 3.5e6;
 const BACK_OFF_NS: f64 = 0.5e6;
 /// One back-off is given up in ten seconds, so testing the limit costs few frames.
 const RECOVERY_PER_NS: f64 = BACK_OFF_NS / 10e9;

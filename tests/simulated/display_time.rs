@@ -147,7 +147,7 @@ fn low_latency_starts_late_and_keeps_the_cadence() {
     let gpu_heavy = Model { gpu: ms(6.0), ..monitor(60.0) };
     let deep = queued(2, Model { feedback: PROMPT, ..monitor(60.0) });
     for (model, limit_ms) in
-        [(monitor(60.0), 4.0), (deep, 4.0), (gpu_heavy, 10.0), (monitor(144.0), 4.0)]
+        [(monitor(60.0), 5.0), (deep, 5.0), (gpu_heavy, 11.0), (monitor(144.0), 5.0)]
     {
         let mut simulation = low_latency(model);
         let score = simulation.run(secs(20.0));
@@ -177,7 +177,7 @@ fn low_latency_recovers_from_hitches() {
     let model = Model { load: Load { hitch, ..monitor(60.0).load }, ..monitor(60.0) };
     let mut simulation = low_latency(model);
     simulation.run(secs(60.0));
-    assert!(simulation.run(secs(20.0)).mean_latency() < ms(8.0));
+    assert!(simulation.run(secs(20.0)).mean_latency() < ms(9.0));
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub struct Schedule {
     released_at: Option<Timestamp>,
     open: Option<OpenFrame>,
     gpu_ns: Option<f64>,
-    /// Missed refreshes that no record holds yet. A fraction builds up where there is no grid.
+    /// Missed refreshes that no record holds yet. It is a fraction where there is no grid.
     missed: f64,
     missed_total: u64,
     resumed: bool,
@@ -327,16 +327,17 @@ impl Schedule {
     }
 
     fn count_missed(&mut self, open: &OpenFrame, work_ns: f64) -> u32 {
-        if let (None, Some(spacing), Some(period_ns)) =
-            (open.launch.refresh, self.rules.swap_paced(), self.refresh_period_ns())
-            && work_ns > spacing * period_ns
-            && self.previous.is_some()
+        // With no grid, only work that cannot have fitted is known to have missed.
+        let overrun = match (open.launch.refresh, self.rules.swap_paced(), self.refresh_period_ns())
         {
-            // With no grid, only work that cannot have fitted is known to have missed.
-            self.missed += work_ns / period_ns - spacing;
-        }
-        let whole = self.missed.floor().max(0.0);
-        self.missed = (self.missed - whole).max(0.0);
+            (None, Some(spacing), Some(period_ns)) if self.previous.is_some() => {
+                (work_ns / period_ns - spacing).max(0.0)
+            }
+            _ => 0.0,
+        };
+        let whole = (self.missed + overrun).ceil().max(0.0);
+        // A refresh that was counted for one slow frame also covers part of the next.
+        self.missed = if overrun > 0.0 { self.missed + overrun - whole } else { 0.0 };
         self.missed_total += whole as u64;
         whole as u32
     }
