@@ -6,6 +6,8 @@ use super::statistics::Sorted;
 
 /// Periods are tried from the gaps among this many spikes, which keeps the cost linear.
 const CANDIDATE_SPIKES: usize = 24;
+/// And they are checked against this many.
+const JUDGED_SPIKES: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Cause {
@@ -73,6 +75,8 @@ pub(super) fn recurring(run: &Evidence, cause: Cause) -> Option<Finding> {
 
 /// The shortest period that most spikes keep, and that has a spike nearly every time.
 fn period_of(run: &Evidence, spikes: &[Spike]) -> Option<f64> {
+    let seconds = spikes.get(JUDGED_SPIKES).map_or(run.seconds, |spike| spike.at_s);
+    let spikes = &spikes[..spikes.len().min(JUDGED_SPIKES)];
     let first = &spikes[..spikes.len().min(CANDIDATE_SPIKES)];
     let mut candidates: Vec<f64> = (1..=2)
         .flat_map(|apart| first.iter().zip(first.iter().skip(apart)).map(|(a, b)| b.at_s - a.at_s))
@@ -90,7 +94,7 @@ fn period_of(run: &Evidence, spikes: &[Spike]) -> Option<f64> {
         let (total_s, repeats) =
             gaps.fold((0.0, 0.0), |(total, count), gap| (total + gap, count + 1.0));
         let needed =
-            (0.6 * (spikes.len() - 1) as f64).max(0.7 * (run.seconds / period_s - 2.0)).max(2.0);
+            (0.6 * (spikes.len() - 1) as f64).max(0.7 * (seconds / period_s - 2.0)).max(2.0);
         (repeats >= needed).then(|| total_s / repeats)
     })
 }

@@ -238,22 +238,19 @@ impl Record<'_> {
         if bytes.is_empty() || bytes.eq_ignore_ascii_case(b"NA") {
             return Ok(None);
         }
-        let mark = bytes.iter().copied().find(|byte| matches!(byte, b'.' | b','));
-        let text = std::str::from_utf8(bytes).unwrap_or_default();
-        let number =
-            if mark == Some(b',') { text.replace(',', ".").parse() } else { text.parse::<f64>() };
+        let (mark, number) = match fast_float2::parse::<f64, _>(bytes) {
+            Ok(number) => (b'.', Some(number)),
+            Err(_) => (b',', String::from_utf8_lossy(bytes).replace(',', ".").parse().ok()),
+        };
         let number = number
-            .ok()
             .filter(|number| number.abs() < 1e18)
             .ok_or_else(|| self.bad(column, "is not a number"))?;
-        if let Some(mark) = mark {
-            let marks = self.decimal_marks.get().with(mark, text);
-            self.decimal_marks.set(marks);
-            ensure!(
-                !marks.are_ambiguous(),
-                self.bad(column, "has another decimal mark than some number before it. Save the file without thousands separators")
-            );
-        }
+        let marks = self.decimal_marks.get().with(mark, bytes);
+        self.decimal_marks.set(marks);
+        ensure!(
+            !marks.are_ambiguous(),
+            self.bad(column, "has another decimal mark than some number before it. Save the file without thousands separators")
+        );
         Ok(Some(number))
     }
 
@@ -288,13 +285,14 @@ struct DecimalMarks {
 }
 
 impl DecimalMarks {
-    fn with(mut self, mark: u8, number: &str) -> Self {
+    fn with(mut self, mark: u8, number: &[u8]) -> Self {
         let index = usize::from(mark == b',');
-        let digits = number.trim_start_matches('-').as_bytes();
-        self.seen[index] = true;
-        self.could_group[index] |= (5..=7).contains(&digits.len())
-            && digits[0] != b'0'
-            && digits[digits.len() - 4] == mark;
+        let digits = number.strip_prefix(b"-").unwrap_or(number);
+        self.seen[index] = self.seen[index] || digits.contains(&mark);
+        self.could_group[index] = self.could_group[index]
+            || (5..=7).contains(&digits.len())
+                && digits[0] != b'0'
+                && digits[digits.len() - 4] == mark;
         self
     }
 
