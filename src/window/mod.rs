@@ -24,7 +24,7 @@ use crate::{
 use platform::Platform;
 use visibility::Visibility;
 
-/// No system sends an event when a monitor's mode changes, so it is asked this often. The event
+/// winit sends no event when a monitor's mode changes, so it is looked for this often. The event
 /// loop never sleeps for longer.
 const SURVEY_EVERY: Duration = Duration::from_millis(100);
 
@@ -49,6 +49,8 @@ pub struct WindowPacer {
     next_survey: Timestamp,
     applied_interval: Option<u32>,
     focused: bool,
+    /// A frame has been drawn since the event loop last read events.
+    just_presented: bool,
     visibility: Visibility,
 }
 
@@ -63,6 +65,7 @@ impl WindowPacer {
             next_survey: Timestamp::ZERO,
             applied_interval: None,
             focused: false,
+            just_presented: false,
             visibility: Visibility::default(),
         };
         this.pacer.schedule_mut().set_throttle(this.platform.throttle());
@@ -89,7 +92,10 @@ impl WindowPacer {
             self.survey();
         }
         self.platform.collect_events(self.pacer.schedule_mut());
-        self.update_visibility();
+        // After a long frame the compositor only seems silent, since nobody has listened.
+        if !std::mem::take(&mut self.just_presented) {
+            self.update_visibility();
+        }
 
         let mut wake_at = now + SURVEY_EVERY;
         match self.pacer.idle_until() {
@@ -133,6 +139,7 @@ impl WindowPacer {
             self.window.pre_present_notify();
         }
         let result = self.pacer.present(|| surface.swap_buffers(context));
+        self.just_presented = true;
         self.platform.swapped(Some(frame), scanout);
         self.platform.collect_swaps(surface, self.pacer.schedule_mut());
         result

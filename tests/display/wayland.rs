@@ -90,6 +90,14 @@ fn a_hidden_window_keeps_its_duration_and_can_come_back() {
 
 #[test]
 #[ignore = "needs sway"]
+fn a_very_slow_frame_is_not_taken_for_a_hidden_window() {
+    let server = Server::sway();
+    summary(&server, "--mode limiter --load 500 --frames 6 --log run.csv");
+    assert_eq!(column(&server.path("run.csv"), "after_hidden"), ["0"; 6]);
+}
+
+#[test]
+#[ignore = "needs sway"]
 fn auto_follows_a_new_rate_and_the_picture_a_new_scale() {
     let server = Server::sway();
     let program = Program::start(&server, "--json --log run.csv --screenshot last.png");
