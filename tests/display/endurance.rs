@@ -26,12 +26,14 @@ fn memory_and_descriptors_stay_flat() {
     let servers = [Server::xvfb(), Server::mutter(60.0)];
     let programs = servers.each_ref().map(|server| Program::start(server, ARGUMENTS));
     let usage = |program: &Program| {
-        let statm = fs::read_to_string(program.proc_path("statm")).unwrap();
-        let pages: usize = statm.split(' ').nth(1).unwrap().parse().unwrap();
-        (
-            pages * rustix::param::page_size() / 1024,
-            fs::read_dir(program.proc_path("fd")).unwrap().count(),
-        )
+        // Not the resident size: the kernel drops idle pages of libraries, which would hide a leak.
+        let status = fs::read_to_string(program.proc_path("status")).unwrap();
+        let own = status.lines().filter(|line| {
+            ["RssAnon:", "RssShmem:", "VmSwap:"].iter().any(|name| line.starts_with(name))
+        });
+        let kib: usize =
+            own.map(|line| line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap()).sum();
+        (kib, fs::read_dir(program.proc_path("fd")).unwrap().count())
     };
     pause(5.0);
     let before = programs.each_ref().map(usage);
