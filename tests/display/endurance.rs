@@ -26,11 +26,12 @@ fn memory_and_descriptors_stay_flat() {
     let servers = [Server::xvfb(), Server::mutter(60.0)];
     let programs = servers.each_ref().map(|server| Program::start(server, ARGUMENTS));
     let usage = |program: &Program| {
-        // Not the resident size: the kernel drops idle pages of libraries, which would hide a leak.
+        // Not the resident size: the kernel drops idle pages of libraries, which would hide a leak,
+        // and shared memory steps up with each buffer that a slow compositor makes the driver add.
         let status = fs::read_to_string(program.proc_path("status")).unwrap();
-        let own = status.lines().filter(|line| {
-            ["RssAnon:", "RssShmem:", "VmSwap:"].iter().any(|name| line.starts_with(name))
-        });
+        let own = status
+            .lines()
+            .filter(|line| ["RssAnon:", "VmSwap:"].iter().any(|name| line.starts_with(name)));
         let kib: usize =
             own.map(|line| line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap()).sum();
         (kib, fs::read_dir(program.proc_path("fd")).unwrap().count())
