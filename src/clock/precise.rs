@@ -9,9 +9,9 @@ const LEAST_MARGIN_NS: f64 = 10e3;
 /// Enough for Windows and macOS, which wake up to 1 ms late. A later wake-up is a coarse timer or
 /// a busy machine, and spinning through those would cost most of a core.
 const GREATEST_MARGIN_NS: f64 = 2e6;
-/// The margin settles where growth and decay cancel, which is where 3.5% of wake-ups miss it.
+/// The margin settles where growth and decay cancel, which is where 1.5% of wake-ups miss it.
 const GROWTH: f64 = 1.0 + 1.0 / 16.0;
-const DECAY: f64 = 1.0 - 1.0 / 448.0;
+const DECAY: f64 = 1.0 - 1.0 / 1024.0;
 /// Rare long delays are other programs' doing, and are not worth spinning for in every frame.
 const MOST_TIMES_TYPICAL: f64 = 4.0;
 

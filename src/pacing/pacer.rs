@@ -7,10 +7,6 @@ use crate::{Clock, PreciseWait, Rate, SystemClock, Time, Timestamp};
 const EVENT_LOOP_SLACK: Duration = Duration::from_millis(1);
 /// Even the busy-waiting limiter lets events be handled this often.
 const LONGEST_SPIN: Duration = Duration::from_millis(50);
-/// A wait that ends a little late is made up over the following frames. Making it up at once would
-/// spoil a second interval by as much as the first.
-const LAG_KEPT: f64 = 1.0 - 1.0 / 64.0;
-const GREATEST_LAG_NS: f64 = 300e3;
 
 /// Paces a loop that can block: a [`Schedule`] and a [`Clock`] to wait on.
 ///
@@ -21,8 +17,6 @@ pub struct Pacer<C = SystemClock> {
     schedule: Schedule,
     clock: C,
     wait: PreciseWait,
-    /// How far the waits are running behind their deadlines.
-    lag_ns: f64,
 }
 
 impl Pacer {
@@ -43,7 +37,7 @@ impl Pacer {
 impl<C: Clock> Pacer<C> {
     /// A pacer on another clock, such as a simulated one.
     pub fn with_clock(settings: Settings, clock: C) -> Self {
-        Self { schedule: Schedule::new(settings), clock, wait: PreciseWait::default(), lag_ns: 0.0 }
+        Self { schedule: Schedule::new(settings), clock, wait: PreciseWait::default() }
     }
 
     /// Waits until the frame is due and begins it. Read input after this.
@@ -100,16 +94,10 @@ impl<C: Clock> Pacer<C> {
         deadline: Timestamp,
         prepare: impl FnOnce(&mut Schedule, Timestamp) -> T,
     ) -> T {
-        let Self { schedule, clock, wait, lag_ns } = self;
+        let Self { schedule, clock, wait } = self;
         match schedule.settings().limiter {
             Limiter::Precise => {
-                let prepared = wait
-                    .until_after(clock, deadline.shifted(*lag_ns), |now| prepare(schedule, now));
-                *lag_ns = Some(clock.now().ns_since(deadline))
-                    .filter(|&ns| ns <= GREATEST_LAG_NS)
-                    .unwrap_or(0.0)
-                    * LAG_KEPT;
-                return prepared;
+                return wait.until_after(clock, deadline, |now| prepare(schedule, now));
             }
             Limiter::SleepMs if deadline > clock.now() => clock.sleep(deadline.since(clock.now())),
             Limiter::SleepMs | Limiter::Spin => clock.spin_until(deadline),

@@ -84,11 +84,8 @@ fn the_margin_covers_this_machines_wake_ups() {
         let mut simulation = settled(limiter(50.0), with_timers(jitter_ms, 0.0));
         let spun = simulation.machine().clock().spun();
         let frames = frames(&mut simulation, 5000);
-        let exact = frames
-            .iter()
-            .filter(|frame| frame.time.raw_delta().abs_diff(ms(20.0)) < ms(0.003))
-            .count();
-        assert!(exact >= 4750, "{exact} of 5000 intervals were exact");
+        let exact = frames.iter().filter(|frame| frame.time.raw_delta() == ms(20.0)).count();
+        assert!(exact >= 4800, "{exact} of 5000 intervals were exact");
         assert!((simulation.machine().clock().spun() - spun) / 5000 < ms(jitter_ms));
     }
 }
