@@ -33,6 +33,7 @@ mod feedback;
 mod pacing;
 mod rate;
 pub mod sim;
+mod span;
 mod time;
 mod timestamp;
 #[cfg(feature = "glutin")]

@@ -3,6 +3,8 @@ use std::num::NonZeroU32;
 use std::str::FromStr;
 use std::time::Duration;
 
+use crate::span::Span;
+
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
 
 /// An exact frequency from 1 to 10,000 Hz.
@@ -89,8 +91,9 @@ impl Rate {
         Self::reduced(microhertz.clamp(1_000_000, 10_000_000_000), 1_000_000)
     }
 
-    pub(crate) fn period_ns(self) -> f64 {
-        1e9 * self.seconds as f64 / self.cycles as f64
+    /// One period, unrounded.
+    pub(crate) fn span(self) -> Span {
+        Span::from_nanos(1e9 * self.seconds as f64 / self.cycles as f64)
     }
 
     pub(crate) fn is_whole_hertz(self) -> bool {

@@ -1,6 +1,8 @@
 use std::ops::{Add, Sub};
 use std::time::Duration;
 
+use crate::span::Span;
+
 /// A moment on a [`Clock`](crate::Clock), in whole nanoseconds from that clock's origin.
 ///
 /// Unlike [`std::time::Instant`] it can be made from a number, so a simulation or a test can
@@ -32,9 +34,15 @@ impl Timestamp {
         self.0.saturating_sub(other.0) as f64
     }
 
-    /// This moment moved by a signed number of nanoseconds.
-    pub(crate) fn shifted(self, ns: f64) -> Self {
-        Self(self.0.saturating_add(ns.round() as i64))
+    /// The signed time from `other` to this moment.
+    pub(crate) fn minus(self, other: Self) -> Span {
+        Span::from_nanos(self.ns_since(other))
+    }
+
+    /// This moment moved by a signed span, to the nearest nanosecond.
+    pub(crate) fn shifted(self, span: Span) -> Self {
+        let nanos = span.as_nanos();
+        Self(self.0.saturating_add((nanos + 0.5_f64.copysign(nanos)) as i64))
     }
 }
 
@@ -58,12 +66,8 @@ fn whole_nanos(span: Duration) -> i64 {
     i64::try_from(span.as_nanos()).unwrap_or(i64::MAX)
 }
 
-/// A duration in nanoseconds, for estimates that need a sign or a fraction.
-pub(crate) fn to_ns(span: Duration) -> f64 {
-    whole_nanos(span) as f64
-}
-
-/// The nearest duration; a negative number gives zero.
-pub(crate) fn from_ns(ns: f64) -> Duration {
-    Duration::from_nanos(ns.round() as u64)
+/// For tests: the moment this many milliseconds after the origin.
+#[cfg(test)]
+pub(crate) fn at_ms(millis: f64) -> Timestamp {
+    Timestamp::ZERO.shifted(Span::from_millis(millis))
 }

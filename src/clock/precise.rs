@@ -2,13 +2,13 @@ use std::time::Duration;
 
 use super::Clock;
 use crate::Timestamp;
-use crate::timestamp::from_ns;
+use crate::span::Span;
 
-const FIRST_MARGIN_NS: f64 = 200e3;
-const LEAST_MARGIN_NS: f64 = 10e3;
+const FIRST_MARGIN: Span = Span::from_millis(0.2);
+const LEAST_MARGIN: Span = Span::from_millis(0.01);
 /// Enough for Windows and macOS, which wake up to 1 ms late. A later wake-up is a coarse timer or
 /// a busy machine, and spinning through those would cost most of a core.
-const GREATEST_MARGIN_NS: f64 = 2e6;
+const GREATEST_MARGIN: Span = Span::from_millis(2.0);
 /// The margin settles where growth and decay cancel, which is where 1.5% of wake-ups miss it.
 const GROWTH: f64 = 1.0 + 1.0 / 16.0;
 const DECAY: f64 = 1.0 - 1.0 / 1024.0;
@@ -16,7 +16,7 @@ const DECAY: f64 = 1.0 - 1.0 / 1024.0;
 const MOST_TIMES_TYPICAL: f64 = 4.0;
 
 /// A wake-up this far past the margin had to queue for its core.
-const HELD_UP_NS: f64 = 500e3;
+const HELD_UP: Span = Span::from_millis(0.5);
 /// Two of those within this many waits mean that the core is contested, for the next so many.
 const SUSPICIOUS_WAITS: u32 = 128;
 const CONTESTED_WAITS: u32 = 1024;
@@ -33,8 +33,8 @@ const APPROACH_STEP: Duration = Duration::from_millis(1);
 /// and those that follow it do not. There the last stretch is slept in short steps.
 #[derive(Clone, Debug)]
 pub struct PreciseWait {
-    margin_ns: f64,
-    typical_ns: f64,
+    margin: Span,
+    typical: Span,
     suspicious_for: u32,
     contested_for: u32,
 }
@@ -42,8 +42,8 @@ pub struct PreciseWait {
 impl Default for PreciseWait {
     fn default() -> Self {
         Self {
-            margin_ns: FIRST_MARGIN_NS,
-            typical_ns: FIRST_MARGIN_NS / 2.0,
+            margin: FIRST_MARGIN,
+            typical: FIRST_MARGIN / 2.0,
             suspicious_for: 0,
             contested_for: 0,
         }
@@ -63,16 +63,16 @@ impl PreciseWait {
         deadline: Timestamp,
         prepare: impl FnOnce(Timestamp) -> T,
     ) -> T {
-        let (start, wake_at) = (clock.now(), deadline.shifted(-self.margin_ns));
+        let (start, wake_at) = (clock.now(), deadline.shifted(-self.margin));
         if start < wake_at {
             self.sleep_until(clock, wake_at);
         }
         let prepared = prepare(clock.now());
         if start < wake_at {
-            self.learn(clock.now().ns_since(wake_at));
+            self.learn(clock.now().minus(wake_at));
         } else if start < deadline {
             // A margin longer than every wait would otherwise never be tested again.
-            self.margin_ns = (self.margin_ns * DECAY).max(LEAST_MARGIN_NS);
+            self.margin = (self.margin * DECAY).max(LEAST_MARGIN);
         }
         clock.spin_until(deadline);
         prepared
@@ -80,7 +80,7 @@ impl PreciseWait {
 
     /// How long before a deadline the sleep ends.
     pub fn margin(&self) -> Duration {
-        from_ns(self.margin_ns)
+        self.margin.duration()
     }
 
     fn sleep_until(&mut self, clock: &mut impl Clock, wake_at: Timestamp) {
@@ -89,10 +89,10 @@ impl PreciseWait {
         while clock.now() < wake_at {
             let now = clock.now();
             let step_to = (now + APPROACH_STEP).max(wake_at - APPROACH);
-            let has_room = step_to.shifted(self.margin_ns) < wake_at;
+            let has_room = step_to.shifted(self.margin) < wake_at;
             let until = if self.contested_for > 0 && has_room { step_to } else { wake_at };
             clock.sleep(until.since(now));
-            if clock.now().ns_since(until) > self.margin_ns + HELD_UP_NS {
+            if clock.now().minus(until) > self.margin + HELD_UP {
                 if self.suspicious_for > 0 || self.contested_for > 0 {
                     self.contested_for = CONTESTED_WAITS;
                 }
@@ -101,13 +101,13 @@ impl PreciseWait {
         }
     }
 
-    fn learn(&mut self, late_ns: f64) {
-        if late_ns > GREATEST_MARGIN_NS {
+    fn learn(&mut self, late: Span) {
+        if late > GREATEST_MARGIN {
             return;
         }
-        self.typical_ns += (late_ns.min(self.margin_ns) - self.typical_ns) / 32.0;
-        self.margin_ns *= if late_ns > self.margin_ns { GROWTH } else { DECAY };
-        let most_ns = (MOST_TIMES_TYPICAL * self.typical_ns).min(GREATEST_MARGIN_NS);
-        self.margin_ns = self.margin_ns.min(most_ns).max(LEAST_MARGIN_NS);
+        self.typical = self.typical.towards(late.min(self.margin), 1.0 / 32.0);
+        self.margin = self.margin * if late > self.margin { GROWTH } else { DECAY };
+        let most = (self.typical * MOST_TIMES_TYPICAL).min(GREATEST_MARGIN);
+        self.margin = self.margin.min(most).max(LEAST_MARGIN);
     }
 }

@@ -16,13 +16,12 @@ fn from_kernel_clock(
     clock: rustix::time::ClockId,
     reading: std::time::Duration,
 ) -> Option<crate::Timestamp> {
-    use crate::timestamp::to_ns;
     use crate::{Clock, SystemClock};
 
     let kernel_now = std::time::Duration::try_from(rustix::time::clock_gettime(clock)).ok()?;
     let now = SystemClock.now();
     Some(match kernel_now.checked_sub(reading) {
         Some(age) => now - age,
-        None => now.shifted(to_ns(reading - kernel_now)),
+        None => now + (reading - kernel_now),
     })
 }

@@ -37,7 +37,7 @@ impl AnimationClock {
         let error_ns = prediction.at.ns_since(position) - prediction.step_ns;
         let share = if error_ns.abs() > prediction.noise_ns { 1.0 } else { SLEW };
         let delta_ns = (prediction.step_ns + error_ns * share).max(least_ns).round();
-        self.position = Some(position.shifted(delta_ns));
+        self.position = Some(position.shifted_ns(delta_ns));
         Some(delta_ns)
     }
 }

@@ -46,5 +46,5 @@ impl Deadlines {
 pub(super) fn classic_wake_up(start: Timestamp, end: Timestamp, rate: Rate) -> Timestamp {
     let ticks = |at: Timestamp| at.as_nanos().div_euclid(1_000_000) as f64;
     let remaining_ms = (rate.period_ns() / 1e6).floor() - (ticks(end) - ticks(start));
-    end.shifted(remaining_ms.max(0.0) * 1e6)
+    end.shifted_ns(remaining_ms.max(0.0) * 1e6)
 }

@@ -31,7 +31,7 @@ impl Grid {
 
     /// The latest refresh that has happened by `at`, allowing for scatter.
     pub fn latest_by(&self, at: Timestamp) -> Timestamp {
-        self.refresh(self.position(at.shifted(self.doubt_ns())).floor())
+        self.refresh(self.position(at.shifted_ns(self.doubt_ns())).floor())
     }
 
     /// The refresh that lies `count` from the one nearest to `from`.
@@ -53,7 +53,7 @@ impl Grid {
     }
 
     fn refresh(&self, index: f64) -> Timestamp {
-        self.anchor.shifted(index * self.period_ns)
+        self.anchor.shifted_ns(index * self.period_ns)
     }
 }
 
@@ -151,7 +151,7 @@ impl Fit {
         let phase_gain = phase_variance / (phase_variance + 1.0);
         let period_gain = covariance / (phase_variance + 1.0);
 
-        self.grid.anchor = self.grid.refresh(gap).shifted(phase_gain * error_ns);
+        self.grid.anchor = self.grid.refresh(gap).shifted_ns(phase_gain * error_ns);
         self.grid.period_ns += period_gain * error_ns;
         self.phase_variance = phase_gain;
         self.covariance = period_gain;

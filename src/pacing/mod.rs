@@ -28,3 +28,25 @@ pub use record::{FrameRecord, Presentation, Scanout, TimingSource};
 pub use schedule::Schedule;
 pub use settings::{Latency, Limiter, Mode, Settings, Throttle, Wait};
 pub use status::{Pacing, Reason, Status};
+
+use crate::span::Span;
+
+impl crate::Timestamp {
+    fn shifted_ns(self, ns: f64) -> Self {
+        self.shifted(Span::from_nanos(ns))
+    }
+}
+
+impl crate::Rate {
+    fn period_ns(self) -> f64 {
+        self.span().as_nanos()
+    }
+}
+
+fn to_ns(duration: std::time::Duration) -> f64 {
+    Span::from(duration).as_nanos()
+}
+
+fn from_ns(ns: f64) -> std::time::Duration {
+    Span::from_nanos(ns).duration()
+}

@@ -120,7 +120,7 @@ impl Planner {
                 match rules.settings.wait {
                     Wait::BeforeFrame => Plan { start_at: Some(due), ..Plan::default() },
                     Wait::BeforeSwap => Plan {
-                        start_at: Some(due.shifted(-LONGEST_HOLD_NS - self.work.peak_ns)),
+                        start_at: Some(due.shifted_ns(-LONGEST_HOLD_NS - self.work.peak_ns)),
                         swap_at: Some(due),
                         held_for: None,
                     },
@@ -140,7 +140,7 @@ impl Planner {
     ) -> Launch {
         let launch = match (self.timeline.grid(), plan.held_for, rules.swap_paced()) {
             (Some(grid), Some(intended), _) => {
-                let refresh = intended.max(grid.after(now.shifted(self.work.typical_ns)));
+                let refresh = intended.max(grid.after(now.shifted_ns(self.work.typical_ns)));
                 let shown = grid.step(refresh, self.timeline.pipeline());
                 Launch {
                     plan: self.hold(rules, grid, refresh),
@@ -210,16 +210,16 @@ impl Planner {
     fn hold(&self, rules: &Rules, grid: Grid, refresh: Timestamp) -> Plan {
         // A swap before the preceding refresh would be shown by that one. Swapping just after it
         // leaves the most time for the GPU and the compositor, however long the work took.
-        let swap_at = refresh.shifted(-0.9 * grid.period_ns);
+        let swap_at = refresh.shifted_ns(-0.9 * grid.period_ns);
         let work_ends = match rules.settings.latency {
             Latency::Normal => swap_at,
             // Swap timing places the grid late by the mean wake-up delay, about twice the scatter.
             Latency::Low => {
-                refresh.shifted(-self.margin.ns(grid.period_ns) - 2.0 * grid.scatter_ns)
+                refresh.shifted_ns(-self.margin.ns(grid.period_ns) - 2.0 * grid.scatter_ns)
             }
         };
         Plan {
-            start_at: Some(work_ends.shifted(-self.work.peak_ns)),
+            start_at: Some(work_ends.shifted_ns(-self.work.peak_ns)),
             swap_at: matches!(rules.strategy, Strategy::Held { .. }).then_some(swap_at),
             held_for: Some(refresh),
         }
@@ -240,14 +240,14 @@ impl Planner {
             Prediction { at, step_ns: 0.0, noise_ns: 0.0 }
         };
         let usual = |lead_ns| Prediction {
-            at: now.shifted(lead_ns),
+            at: now.shifted_ns(lead_ns),
             step_ns: self.usual.mean_ns,
             noise_ns: self.usual.noise_ns(),
         };
         match (rules.swap_paced(), plan.swap_at, plan.start_at) {
             // The frame is shown when the next one is let go, about one period from now.
             (Some(_), ..) => usual(period_ns),
-            (None, Some(due), _) => exactly(due, now.shifted(self.work.typical_ns)),
+            (None, Some(due), _) => exactly(due, now.shifted_ns(self.work.typical_ns)),
             (None, None, Some(due)) => exactly(due, now),
             (None, None, None) => usual(0.0),
         }

@@ -134,7 +134,7 @@ impl Timeline {
     /// The refresh for a frame that begins `now` and is paced by the swap alone.
     pub fn predict(&self, grid: Grid, now: Timestamp, spacing: f64, work_ns: f64) -> Timestamp {
         let earliest = match self.feedback {
-            Some(_) => grid.after(now.shifted(work_ns)),
+            Some(_) => grid.after(now.shifted_ns(work_ns)),
             None => grid.step(grid.latest_by(now), 1.0 - self.spare_frames * spacing),
         };
         let last = self.last.unwrap_or_else(|| grid.latest_by(now));

@@ -3,7 +3,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::random::Random;
-use crate::timestamp::to_ns;
+use crate::span::Span;
 use crate::{Clock, Timestamp};
 
 /// How a simulated machine's sleeps go wrong. By default they are perfect.
@@ -65,9 +65,9 @@ impl Clock for SimClock {
         let state = &mut *self.0.borrow_mut();
         let mut wake_at = state.now + span;
         if !state.timers.tick.is_zero() {
-            let tick_ns = to_ns(state.timers.tick);
-            let ticks = (wake_at.ns_since(Timestamp::ZERO) / tick_ns).ceil();
-            wake_at = Timestamp::ZERO.shifted(ticks * tick_ns);
+            let tick = Span::from(state.timers.tick);
+            let ticks = (wake_at.minus(Timestamp::ZERO) / tick).ceil();
+            wake_at = Timestamp::ZERO.shifted(tick * ticks);
         }
         state.now = wake_at + state.random.up_to(state.timers.jitter);
     }

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use super::random::Random;
 use super::{Blocking, Driver, Feedback, Model, SimClock, Workload};
+use crate::span::Span;
 use crate::{Clock, Presentation, Scanout, Schedule, Throttle, Timestamp, TimingSource};
 
 /// The share of a refresh that scans visible rows: 1080 of 1125 in the usual timing.
@@ -195,7 +196,7 @@ impl Machine {
         spacing: u32,
     ) -> Shown {
         let ready_at = rendered_at + self.model.compositor.unwrap_or_default();
-        let period_ns = self.model.refresh.period_ns();
+        let period = self.model.refresh.span();
         let torn = |share: f64| Shown {
             at: ready_at,
             tear: Some(share / ACTIVE_SHARE).filter(|&down| 0.0 < down && down < 1.0),
@@ -212,26 +213,26 @@ impl Machine {
         };
 
         // A variable-refresh monitor that is left waiting too long scans the old frame again.
-        let repeats = (ready_at.ns_since(self.refresh_origin) / slowest.period_ns()).floor();
-        let scanning = self.refresh_origin.shifted(repeats.max(0.0) * slowest.period_ns());
-        let scanned = ready_at.ns_since(scanning) / period_ns;
+        let repeats = (ready_at.minus(self.refresh_origin) / slowest.span()).floor();
+        let scanning = self.refresh_origin.shifted(slowest.span() * repeats.max(0.0));
+        let scanned = ready_at.minus(scanning) / period;
         if !whole && scanned < 1.0 {
             self.refresh_origin = scanning;
             return torn(scanned);
         }
-        let spaced = self.refresh_origin.shifted(f64::from(spacing) * period_ns);
-        let scan_ends = if scanned < 0.0 { scanning } else { scanning.shifted(period_ns) };
+        let spaced = self.refresh_origin.shifted(period * f64::from(spacing));
+        let scan_ends = if scanned < 0.0 { scanning } else { scanning.shifted(period) };
         self.refresh_origin = ready_at.max(spaced).max(scan_ends);
         Shown { at: self.refresh_origin, tear: None }
     }
 
     fn position(&self, at: Timestamp) -> f64 {
         // Half a nanosecond keeps a refresh's own rounded time from falling just before it.
-        (at.ns_since(self.refresh_origin) + 0.5) / self.model.refresh.period_ns()
+        (at.minus(self.refresh_origin) + Span::from_nanos(0.5)) / self.model.refresh.span()
     }
 
     fn refresh(&self, index: f64) -> Timestamp {
-        self.refresh_origin.shifted(index * self.model.refresh.period_ns())
+        self.refresh_origin.shifted(self.model.refresh.span() * index)
     }
 
     pub(super) fn overhead(&self) {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::SimFrame;
-use crate::timestamp::{from_ns, to_ns};
+use crate::span::Span;
 
 /// What a viewer would have seen of some simulated frames. It takes constant memory.
 #[derive(Clone, Debug, Default)]
@@ -13,9 +13,9 @@ pub struct Score {
     frames: u64,
     seen: u64,
     tears: u64,
-    error_ns: f64,
-    drift_ns: f64,
-    worst_error_ns: f64,
+    error: Span,
+    drift: Span,
+    worst_error: Span,
     latency: Duration,
 }
 
@@ -33,10 +33,10 @@ impl Score {
         self.latency += seen.shown.at.since(seen.start);
         if let Some(before) = self.latest_seen.replace(seen) {
             let animated = seen.time.animation().saturating_sub(before.time.animation());
-            let error_ns = to_ns(animated) - seen.shown.at.ns_since(before.shown.at);
-            self.drift_ns += error_ns;
-            self.error_ns += error_ns.abs();
-            self.worst_error_ns = self.worst_error_ns.max(error_ns.abs());
+            let error = Span::from(animated) - seen.shown.at.minus(before.shown.at);
+            self.drift += error;
+            self.error += error.abs();
+            self.worst_error = self.worst_error.max(error.abs());
         }
     }
 
@@ -60,17 +60,17 @@ impl Score {
     /// The mean size of the step in animation time minus the step in display time, between frames
     /// that were seen.
     pub fn mean_animation_error(&self) -> Duration {
-        from_ns(self.error_ns / self.seen.saturating_sub(1).max(1) as f64)
+        (self.error / self.seen.saturating_sub(1).max(1) as f64).duration()
     }
 
     /// The largest animation error.
     pub fn worst_animation_error(&self) -> Duration {
-        from_ns(self.worst_error_ns)
+        self.worst_error.duration()
     }
 
     /// How far animation time and display time have come apart.
     pub fn drift(&self) -> Duration {
-        from_ns(self.drift_ns.abs())
+        self.drift.abs().duration()
     }
 
     /// The mean time from a frame's start to the screen.

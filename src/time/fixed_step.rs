@@ -2,7 +2,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use crate::Rate;
-use crate::timestamp::to_ns;
+use crate::span::Span;
 
 /// Turns frame deltas into a whole number of equal steps, for physics or an emulated machine.
 ///
@@ -64,8 +64,8 @@ impl FixedStep {
 
     /// Adds one frame's delta and returns the steps that are due.
     pub fn advance(&mut self, delta: Duration) -> Steps {
-        let most = (to_ns(self.catch_up) / self.rate.period_ns()).round();
-        let delta = to_ns(delta) / self.rate.period_ns();
+        let most = (Span::from(self.catch_up) / self.rate.span()).round();
+        let delta = Span::from(delta) / self.rate.span();
         self.owed += delta;
 
         let usual = delta.round();

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use super::{Motion, Time, TimeScale};
 use crate::Rate;
-use crate::timestamp::{from_ns, to_ns};
+use crate::span::Span;
 
 const FPS_WINDOW: usize = 60;
 const LONGEST_DELTA: Duration = Duration::from_millis(250);
@@ -42,7 +42,7 @@ impl Timekeeper {
         };
         let clamped = delta.min(LONGEST_DELTA.max(2 * step.period));
         let speed = if self.paused { 0.0 } else { self.scale.factor() };
-        self.time.delta = from_ns(to_ns(clamped) * speed);
+        self.time.delta = (Span::from(clamped) * speed).duration();
         self.time.animation += self.time.delta;
         self.time.raw_delta = step.raw;
         self.time.total += step.raw;

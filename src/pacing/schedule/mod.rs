@@ -14,8 +14,8 @@ use super::planner::{Launch, Plan, Planner, Previous, Rules};
 use super::supervisor::Supervisor;
 use super::timeline::{HISTORY, Release, Submitted};
 use super::{FrameRecord, Presentation, Reason, Settings, Status, Throttle, TimingSource};
+use super::{from_ns, to_ns};
 use crate::time::{Step, Timekeeper};
-use crate::timestamp::{from_ns, to_ns};
 use crate::{Time, Timestamp};
 
 /// The pacer without the waiting: timestamps go in, deadlines and decisions come out.
@@ -261,7 +261,7 @@ impl Schedule {
     fn plan(&self) -> Plan {
         let Some(previous) = self.previous else { return Plan::default() };
         match self.supervisor.nudge_ns() {
-            Some(ns) => Plan { start_at: Some(previous.end.shifted(ns)), ..Plan::default() },
+            Some(ns) => Plan { start_at: Some(previous.end.shifted_ns(ns)), ..Plan::default() },
             None if self.supervisor.choice.reason == Reason::Probing => Plan::default(),
             None => self.planner.plan(&self.rules, previous),
         }
@@ -346,7 +346,7 @@ impl Schedule {
         let timeline = &self.planner.timeline;
         match (timeline.grid().zip(timeline.last()), timeline.latency_ns()) {
             (Some((grid, last)), _) => grid.step(last, timeline.pipeline()),
-            (None, Some(latency_ns)) => open.start.shifted(latency_ns).max(swap_end),
+            (None, Some(latency_ns)) => open.start.shifted_ns(latency_ns).max(swap_end),
             (None, None) => swap_end,
         }
     }
