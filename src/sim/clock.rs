@@ -2,6 +2,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::Hitch;
 use super::random::Random;
 use crate::span::Span;
 use crate::{Clock, Timestamp};
@@ -25,13 +26,20 @@ struct State {
     spun: Duration,
     timers: Timers,
     random: Random,
+    /// The wake-up that is held up, and when the next one is due.
+    long_wake_up: Option<(Hitch, Timestamp)>,
 }
 
 impl SimClock {
     /// A clock at [`Timestamp::ZERO`].
     pub fn new(timers: Timers, seed: u64) -> Self {
-        let state =
-            State { now: Timestamp::ZERO, spun: Duration::ZERO, timers, random: Random(seed) };
+        let state = State {
+            now: Timestamp::ZERO,
+            spun: Duration::ZERO,
+            timers,
+            random: Random(seed),
+            long_wake_up: None,
+        };
         Self(Rc::new(RefCell::new(state)))
     }
 
@@ -43,6 +51,13 @@ impl SimClock {
     /// Changes how later sleeps go wrong.
     pub fn set_timers(&self, timers: Timers) {
         self.0.borrow_mut().timers = timers;
+    }
+
+    /// Holds up one wake-up in every so often, as another program does that has the core. `None`
+    /// ends that.
+    pub fn set_long_wake_ups(&self, hitch: Option<Hitch>) {
+        let state = &mut *self.0.borrow_mut();
+        state.long_wake_up = hitch.map(|hitch| (hitch, state.now + hitch.every));
     }
 
     /// The time spent busy-waiting so far.
@@ -70,6 +85,12 @@ impl Clock for SimClock {
             wake_at = Timestamp::ZERO.shifted(tick * ticks);
         }
         state.now = wake_at + state.random.up_to(state.timers.jitter);
+        if let Some((hitch, due)) = &mut state.long_wake_up
+            && *due <= state.now
+        {
+            *due = state.now + hitch.every;
+            state.now = state.now + hitch.length;
+        }
     }
 
     fn spin_until(&mut self, deadline: Timestamp) {

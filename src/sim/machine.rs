@@ -1,26 +1,15 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::monitor::{Flip, Monitor};
 use super::random::Random;
-use super::{Blocking, Driver, Feedback, Model, SimClock, Workload};
-use crate::span::Span;
+use super::{Blocking, Driver, Feedback, Model, Shown, SimClock, Workload};
 use crate::{Clock, Presentation, Scanout, Schedule, Throttle, Timestamp, TimingSource};
-
-/// The share of a refresh that scans visible rows: 1080 of 1125 in the usual timing.
-const ACTIVE_SHARE: f64 = 0.96;
-
-/// How a frame reached the simulated screen.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shown {
-    /// When scan-out switched to it. If the next frame has the same time, this one was never seen.
-    pub at: Timestamp,
-    /// How far down the screen that was, from 0 to 1. `None` for a whole frame.
-    pub tear: Option<f64>,
-}
 
 #[derive(Clone, Copy, Debug)]
 struct InFlight {
     frame: u64,
+    gpu: Duration,
     rendered_at: Timestamp,
     shown_at: Timestamp,
     scanout: Scanout,
@@ -50,8 +39,9 @@ pub struct Machine {
     clock: SimClock,
     random: Random,
     workload: Workload,
-    /// The start of some refresh; with variable refresh, of the latest.
-    refresh_origin: Timestamp,
+    monitor: Monitor,
+    lapse_until: Timestamp,
+    has_gpu_timer: bool,
     queue: VecDeque<InFlight>,
     untimed: VecDeque<InFlight>,
     unreported: VecDeque<InFlight>,
@@ -66,7 +56,9 @@ impl Machine {
             model,
             clock: SimClock::new(model.timers, random.fork().0),
             workload: Workload::new(model.load, random.fork().0),
-            refresh_origin: Timestamp::ZERO - random.up_to(model.refresh.period()),
+            monitor: Monitor::new(&model, Timestamp::ZERO - random.up_to(model.refresh.period())),
+            lapse_until: Timestamp::ZERO,
+            has_gpu_timer: true,
             random,
             queue: VecDeque::new(),
             untimed: VecDeque::new(),
@@ -87,25 +79,48 @@ impl Machine {
 
     /// Changes the machine in mid-run: another monitor, driver or load.
     pub fn set_model(&mut self, model: Model) {
-        self.refresh_origin = self.refresh_at_or_before(self.clock.now());
+        self.monitor.set_mode(&model, self.clock.now());
         self.clock.set_timers(model.timers);
         self.workload.load = model.load;
+        if model.feedback == Feedback::Absent {
+            self.unreported.clear();
+        }
         self.model = model;
+    }
+
+    /// Moves the window to another monitor of the same model, whose refreshes have another phase.
+    pub fn move_to_another_monitor(&mut self) {
+        self.monitor.shift_phase(self.random.up_to(self.model.refresh.period()));
+    }
+
+    /// Switches the screen off for `span`. As on X11, no event tells of it, and a swap that waits
+    /// for the monitor is let go once a second.
+    pub fn blank_for(&mut self, span: Duration) {
+        self.monitor.blank_until(self.clock.now() + span);
+    }
+
+    /// Makes the driver ignore vsync for `span`.
+    pub fn lapse_for(&mut self, span: Duration) {
+        self.lapse_until = self.clock.now() + span;
+    }
+
+    /// Sets whether [`inform`](Self::inform) tells GPU times. At first it does.
+    pub fn set_gpu_timer(&mut self, present: bool) {
+        self.has_gpu_timer = present;
     }
 
     /// The start of the refresh that a fixed-rate monitor is scanning at `at`.
     pub fn refresh_at_or_before(&self, at: Timestamp) -> Timestamp {
-        self.refresh(self.position(at).floor())
+        self.monitor.refresh_at_or_before(at)
     }
 
     /// Tells `schedule` what a real platform would have by now: the reported rate, a refused swap
     /// interval, GPU times and feedback. Call it before each frame.
     pub fn inform(&mut self, schedule: &mut Schedule) {
-        if self.model.blocking == Blocking::Callback {
-            schedule.set_throttle(Throttle::FrameCallback);
-            if schedule.is_swap_paced() {
-                self.await_buffer();
-            }
+        let calls_back = self.model.blocking == Blocking::Callback;
+        schedule.set_throttle(if calls_back { Throttle::FrameCallback } else { Throttle::Swap });
+        if calls_back && schedule.is_swap_paced() {
+            self.await_buffer();
         }
         schedule.set_reported_refresh(self.model.reported);
         if self.model.driver == Driver::Refuses && schedule.swap_interval() > 0 {
@@ -113,7 +128,9 @@ impl Machine {
         }
         let now = self.clock.now();
         while let Some(done) = self.untimed.pop_front_if(|frame| frame.rendered_at <= now) {
-            schedule.gpu_finished(done.frame, self.model.gpu);
+            if self.has_gpu_timer {
+                schedule.gpu_finished(done.frame, done.gpu);
+            }
         }
         let Feedback::After(delay) = self.model.feedback else { return };
         while let Some(done) = self.unreported.pop_front_if(|frame| frame.shown_at + delay <= now) {
@@ -137,22 +154,26 @@ impl Machine {
 
     /// Swaps the frame with this [`Time::frame_count`](crate::Time::frame_count).
     pub fn swap(&mut self, frame: u64, swap_interval: u32) -> Shown {
+        let (now, gpu) = (self.clock.now(), self.model.gpu);
         let interval = match self.model.driver {
+            _ if now < self.lapse_until => 0,
             Driver::Honours => swap_interval,
             Driver::Ignores | Driver::Refuses => 0,
             Driver::Forces => 1,
             Driver::Caps => swap_interval.min(1),
         };
-        let now = self.clock.now();
-        let previous = self.queue.back().copied();
-        let rendered_at = previous.map_or(now, |p| p.rendered_at.max(now)) + self.model.gpu;
-        // On Wayland a newer frame replaces a waiting one, whatever the interval.
-        let spacing = if self.model.blocking == Blocking::Callback { 0 } else { interval };
-        let whole = interval > 0 || self.model.compositor.is_some();
-        let shown = self.scan_out(rendered_at, previous.map(|p| p.shown_at), whole, spacing);
+        let flip = match (interval, self.model.compositor, self.model.blocking) {
+            (0, None, _) => Flip::Immediate,
+            // On Wayland a newer frame replaces a waiting one, whatever the interval.
+            (.., Blocking::Callback) => Flip::Whole { spacing: 0 },
+            _ => Flip::Whole { spacing: interval },
+        };
+        let rendered_at = self.queue.back().map_or(now, |last| last.rendered_at.max(now)) + gpu;
+        let shown =
+            self.monitor.show(rendered_at + self.model.compositor.unwrap_or_default(), flip);
 
-        let scanout = if whole { Scanout::OnRefresh } else { Scanout::Unsynced };
-        self.enqueue(InFlight { frame, rendered_at, shown_at: shown.at, scanout }, interval);
+        let scanout = if flip == Flip::Immediate { Scanout::Unsynced } else { Scanout::OnRefresh };
+        self.enqueue(InFlight { frame, gpu, rendered_at, shown_at: shown.at, scanout }, interval);
         if self.model.blocking == Blocking::Swap {
             self.await_buffer();
         }
@@ -186,53 +207,6 @@ impl Machine {
         if self.buffer_free_at > self.clock.now() {
             self.clock.advance_to(self.buffer_free_at + self.random.up_to(self.model.swap_jitter));
         }
-    }
-
-    fn scan_out(
-        &mut self,
-        rendered_at: Timestamp,
-        previous: Option<Timestamp>,
-        whole: bool,
-        spacing: u32,
-    ) -> Shown {
-        let ready_at = rendered_at + self.model.compositor.unwrap_or_default();
-        let period = self.model.refresh.span();
-        let torn = |share: f64| Shown {
-            at: ready_at,
-            tear: Some(share / ACTIVE_SHARE).filter(|&down| 0.0 < down && down < 1.0),
-        };
-
-        let Some(slowest) = self.model.variable_down_to else {
-            if !whole {
-                return torn(self.position(ready_at).fract());
-            }
-            let after_previous = previous.map_or(f64::MIN, |at| self.position(at).round());
-            let next = self.position(ready_at).floor() + 1.0;
-            let at = self.refresh(next.max(after_previous + f64::from(spacing)));
-            return Shown { at, tear: None };
-        };
-
-        // A variable-refresh monitor that is left waiting too long scans the old frame again.
-        let repeats = (ready_at.minus(self.refresh_origin) / slowest.span()).floor();
-        let scanning = self.refresh_origin.shifted(slowest.span() * repeats.max(0.0));
-        let scanned = ready_at.minus(scanning) / period;
-        if !whole && scanned < 1.0 {
-            self.refresh_origin = scanning;
-            return torn(scanned);
-        }
-        let spaced = self.refresh_origin.shifted(period * f64::from(spacing));
-        let scan_ends = if scanned < 0.0 { scanning } else { scanning.shifted(period) };
-        self.refresh_origin = ready_at.max(spaced).max(scan_ends);
-        Shown { at: self.refresh_origin, tear: None }
-    }
-
-    fn position(&self, at: Timestamp) -> f64 {
-        // Half a nanosecond keeps a refresh's own rounded time from falling just before it.
-        (at.minus(self.refresh_origin) + Span::from_nanos(0.5)) / self.model.refresh.span()
-    }
-
-    fn refresh(&self, index: f64) -> Timestamp {
-        self.refresh_origin.shifted(self.model.refresh.span() * index)
     }
 
     pub(super) fn overhead(&self) {

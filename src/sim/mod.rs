@@ -19,14 +19,16 @@
 mod clock;
 mod machine;
 mod model;
+mod monitor;
 mod random;
 mod score;
 mod simulation;
 mod workload;
 
 pub use clock::{SimClock, Timers};
-pub use machine::{Machine, Shown};
+pub use machine::Machine;
 pub use model::{Blocking, Driver, Feedback, Model};
+pub use monitor::Shown;
 pub use score::Score;
 pub use simulation::{SimFrame, Simulation};
 pub use workload::{Hitch, Load, Workload};

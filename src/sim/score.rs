@@ -52,6 +52,11 @@ impl Score {
             .map_or(0.0, |span| (self.frames - 1) as f64 / span.as_secs_f64())
     }
 
+    /// Frames that were replaced before the screen showed them.
+    pub fn dropped_frames(&self) -> u64 {
+        self.frames.saturating_sub(self.seen + 1)
+    }
+
     /// Frames that took over part-way down the screen.
     pub fn tears(&self) -> u64 {
         self.tears

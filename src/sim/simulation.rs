@@ -61,6 +61,17 @@ impl Simulation {
         &self.machine
     }
 
+    /// The machine, to blank its screen, make its vsync lapse or move its window.
+    pub fn machine_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    /// Hides the window for `span`, in which nothing is drawn, and then tells the pacer.
+    pub fn hide_for(&mut self, span: Duration) {
+        self.machine.clock().advance(span);
+        self.schedule_mut().resume();
+    }
+
     /// Changes the machine in mid-run.
     pub fn change_model(&mut self, change: impl FnOnce(&mut Model)) {
         let mut model = self.machine.model();
