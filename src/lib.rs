@@ -43,8 +43,8 @@ pub use clock::{Clock, PreciseWait, SystemClock};
 #[cfg(feature = "glow")]
 pub use feedback::GpuTimer;
 pub use pacing::{
-    FrameRecord, Latency, Limiter, Mode, Notice, Pacer, Pacing, Presentation, Reason, Scanout,
-    Schedule, Settings, Status, Throttle, TimingSource, Wait,
+    Capabilities, Fate, FrameRecord, Latency, Limiter, Mode, Notice, Pacer, Pacing, Presentation,
+    Reason, Scanout, Schedule, Settings, Status, Throttle, TimingSource, Wait,
 };
 pub use rate::{Rate, RateError};
 pub use time::{FixedStep, Motion, Steps, Time, TimeScale, TimeScaleError};

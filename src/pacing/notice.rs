@@ -1,3 +1,6 @@
+use std::collections::VecDeque;
+use std::mem::{Discriminant, discriminant};
+
 use crate::Rate;
 
 /// Something that the person at the screen should be told. Each kind is given once.
@@ -24,4 +27,33 @@ pub enum Notice {
         /// What was measured.
         measured_hz: f64,
     },
+}
+
+/// The notices that have been given, and those of them that nobody has taken yet.
+#[derive(Clone, Debug)]
+pub(super) struct Notices {
+    given: Vec<Discriminant<Notice>>,
+    unread: VecDeque<Notice>,
+}
+
+impl Notices {
+    const KINDS: usize = 4;
+
+    pub fn new() -> Self {
+        Self {
+            given: Vec::with_capacity(Self::KINDS),
+            unread: VecDeque::with_capacity(Self::KINDS),
+        }
+    }
+
+    pub fn give(&mut self, notice: Notice) {
+        if !self.given.contains(&discriminant(&notice)) {
+            self.given.push(discriminant(&notice));
+            self.unread.push_back(notice);
+        }
+    }
+
+    pub fn take(&mut self) -> Option<Notice> {
+        self.unread.pop_front()
+    }
 }

@@ -5,7 +5,7 @@ use crate::{Time, Timestamp};
 
 /// Everything known about one frame.
 ///
-/// [`display`](Self::display) and [`gpu`](Self::gpu) are filled in when feedback arrives, a few
+/// [`gpu`](Self::gpu) and what it says of the screen are filled in when the platform tells, a few
 /// frames later.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -27,7 +27,12 @@ pub struct FrameRecord {
     pub display: Timestamp,
     /// Whether [`display`](Self::display) is a measurement or an estimate.
     pub display_source: TimingSource,
-    /// Refreshes that were found to be missed during this frame.
+    /// Whether it reached the screen at all.
+    pub fate: Fate,
+    /// How long after the previous frame it was meant to be shown. `None` where no refresh was
+    /// meant for it: with vsync off or ignored, on a variable monitor, and in a probe.
+    pub planned_step: Option<Duration>,
+    /// Refreshes that were meant to show a new frame and showed the old one, before this one came.
     pub missed_refreshes: u32,
     /// Whether the window was hidden between the previous frame and this one.
     pub after_hidden: bool,
@@ -35,6 +40,18 @@ pub struct FrameRecord {
     pub settings: Settings,
     /// The pacing that it began under.
     pub status: Status,
+}
+
+/// What became of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fate {
+    /// It was shown: feedback said so, or the platform made the loop wait for it.
+    Shown,
+    /// It was presented and never shown.
+    Dropped,
+    /// Nothing has told.
+    Unseen,
 }
 
 /// Where a display time comes from.

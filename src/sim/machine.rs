@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use super::monitor::{Flip, Monitor};
 use super::random::Random;
-use super::{Blocking, Driver, Feedback, Model, Shown, SimClock, Workload};
+use super::{Blocking, Driver, Feedback, Load, Model, Shown, SimClock, Workload};
 use crate::{Clock, Presentation, Scanout, Schedule, Throttle, Timestamp, TimingSource};
 
 #[derive(Clone, Copy, Debug)]
@@ -39,9 +39,11 @@ pub struct Machine {
     clock: SimClock,
     random: Random,
     workload: Workload,
+    swap_cost: Workload,
     monitor: Monitor,
     lapse_until: Timestamp,
     has_gpu_timer: bool,
+    has_refresh_ticks: bool,
     queue: VecDeque<InFlight>,
     untimed: VecDeque<InFlight>,
     unreported: VecDeque<InFlight>,
@@ -57,8 +59,10 @@ impl Machine {
             clock: SimClock::new(model.timers, random.fork().0),
             workload: Workload::new(model.load, random.fork().0),
             monitor: Monitor::new(&model, Timestamp::ZERO - random.up_to(model.refresh.period())),
+            swap_cost: Workload::new(Load::default(), !model.seed),
             lapse_until: Timestamp::ZERO,
             has_gpu_timer: true,
+            has_refresh_ticks: false,
             random,
             queue: VecDeque::new(),
             untimed: VecDeque::new(),
@@ -104,9 +108,19 @@ impl Machine {
         self.lapse_until = self.clock.now() + span;
     }
 
+    /// Makes each swap take this long before it hands its frame over, as a software renderer's does.
+    pub fn set_swap_cost(&mut self, cost: Load) {
+        self.swap_cost.load = cost;
+    }
+
     /// Sets whether [`inform`](Self::inform) tells GPU times. At first it does.
     pub fn set_gpu_timer(&mut self, present: bool) {
         self.has_gpu_timer = present;
+    }
+
+    /// Sets whether [`inform`](Self::inform) tells the time of the latest refresh. At first it does not.
+    pub fn set_refresh_ticks(&mut self, present: bool) {
+        self.has_refresh_ticks = present;
     }
 
     /// The start of the refresh that a fixed-rate monitor is scanning at `at`.
@@ -119,8 +133,8 @@ impl Machine {
     pub fn inform(&mut self, schedule: &mut Schedule) {
         let calls_back = self.model.blocking == Blocking::Callback;
         schedule.set_throttle(if calls_back { Throttle::FrameCallback } else { Throttle::Swap });
-        if calls_back && schedule.is_swap_paced() {
-            self.await_buffer();
+        if schedule.is_swap_paced() {
+            self.await_callback();
         }
         schedule.set_reported_refresh(self.model.reported);
         if self.model.driver == Driver::Refuses && schedule.swap_interval() > 0 {
@@ -132,11 +146,25 @@ impl Machine {
                 schedule.gpu_finished(done.frame, done.gpu);
             }
         }
+        if let Some(at) = self.monitor.tick(now).filter(|_| self.has_refresh_ticks) {
+            schedule.refreshed(at, now);
+        }
         let Feedback::After(delay) = self.model.feedback else { return };
         while let Some(done) = self.unreported.pop_front_if(|frame| frame.shown_at + delay <= now) {
             let InFlight { frame, shown_at: at, scanout, .. } = done;
             let source = TimingSource::PresentationTime;
-            schedule.presented(Presentation { frame, at, scanout, source }, now);
+            match self.unreported.front() {
+                Some(next) if next.shown_at == at => schedule.discarded(frame),
+                _ => schedule.presented(Presentation { frame, at, scanout, source }, now),
+            }
+        }
+    }
+
+    /// Waits for the frame callback, on a machine that has one. [`inform`](Self::inform) does this
+    /// when the pacer asks for it.
+    pub fn await_callback(&mut self) {
+        if self.model.blocking == Blocking::Callback {
+            self.await_buffer();
         }
     }
 
@@ -154,6 +182,7 @@ impl Machine {
 
     /// Swaps the frame with this [`Time::frame_count`](crate::Time::frame_count).
     pub fn swap(&mut self, frame: u64, swap_interval: u32) -> Shown {
+        self.clock.advance(self.swap_cost.next_frame(self.clock.now().since(Timestamp::ZERO)));
         let (now, gpu) = (self.clock.now(), self.model.gpu);
         let interval = match self.model.driver {
             _ if now < self.lapse_until => 0,
@@ -198,7 +227,6 @@ impl Machine {
 
         self.untimed.push_back(frame);
         if self.model.feedback != Feedback::Absent {
-            self.unreported.pop_back_if(|replaced| replaced.shown_at == frame.shown_at);
             self.unreported.push_back(frame);
         }
     }

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use super::{Machine, Model, Score, Shown, SimClock};
+use crate::pacing::Shortfall;
 use crate::{Clock, Pacer, Schedule, Settings, Time, Timestamp};
 
 /// One simulated frame, as only a simulation can know it.
@@ -19,18 +20,28 @@ pub struct SimFrame {
 pub struct Simulation {
     machine: Machine,
     pacer: Pacer<SimClock>,
+    /// When the latest frame is shown.
+    latest_shown: Option<Timestamp>,
+    shortfall: Shortfall,
+    missed_refreshes: u64,
 }
 
 impl Simulation {
     /// A simulation that has not run a frame yet.
     pub fn new(settings: Settings, model: Model) -> Self {
         let machine = Machine::new(model);
-        Self { pacer: Pacer::with_clock(settings, machine.clock()), machine }
+        Self {
+            pacer: Pacer::with_clock(settings, machine.clock()),
+            machine,
+            latest_shown: None,
+            shortfall: Shortfall::default(),
+            missed_refreshes: 0,
+        }
     }
 
     /// Runs one frame.
     pub fn frame(&mut self) -> SimFrame {
-        let Self { machine, pacer } = self;
+        let Self { machine, pacer, .. } = self;
         machine.inform(pacer.schedule_mut());
         let time = pacer.begin_frame();
         let start = machine.clock().now();
@@ -39,7 +50,27 @@ impl Simulation {
         pacer.acquire(|| machine.acquire());
         let interval = pacer.schedule().swap_interval();
         let shown = pacer.present(|| machine.swap(time.frame_count(), interval));
+        self.count_missed(shown);
         SimFrame { time, start, shown }
+    }
+
+    /// The refreshes that the simulated screen has missed so far, by the definition of
+    /// [`Schedule::missed_refreshes`] and whether or not the pacer could see them.
+    pub fn missed_refreshes(&self) -> u64 {
+        self.missed_refreshes
+    }
+
+    fn count_missed(&mut self, shown: Shown) {
+        let model = self.machine.model();
+        let planned =
+            self.schedule().recent_frames().next_back().and_then(|frame| frame.planned_step);
+        if let (Some(before), Some(planned), None) =
+            (self.latest_shown.replace(shown.at), planned, model.variable_down_to)
+        {
+            let missed =
+                self.shortfall.missed(shown.at.minus(before), planned.into(), model.refresh.span());
+            self.missed_refreshes += u64::from(missed);
+        }
     }
 
     /// Runs frames for `span` of simulated time, and scores them.

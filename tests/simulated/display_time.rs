@@ -110,13 +110,69 @@ fn work_longer_than_a_refresh_still_lands_on_its_own() {
 }
 
 #[test]
-fn a_grid_that_cannot_be_seen_is_not_invented() {
-    let mut simulation = auto(queued(2, monitor(144.0)));
+fn a_grid_needs_no_phase() {
+    let uneven = Load { least: ms(2.0), spread: ms(6.0), hitch: None };
+    for (target, refresh, reported, load) in [
+        (60.0, 144.0, 144.0, monitor(60.0).load),
+        (60.0, 165.0, 165.0, monitor(60.0).load),
+        (60.0, 143.856, 143.0, monitor(60.0).load),
+        (60.0, 75.0, 75.0, uneven),
+        (60.0, 144.0, 144.0, uneven),
+        (30.0, 500.0, 500.0, monitor(60.0).load),
+    ] {
+        for (queue, seed) in
+            [2, 3].into_iter().flat_map(|queue| (0..20).map(move |seed| (queue, seed)))
+        {
+            let model = Model {
+                reported: Some(hz(reported)),
+                load,
+                swap_jitter: ms(0.3),
+                seed,
+                ..monitor(refresh)
+            };
+            let mut simulation = settled(mode(Mode::Auto, target), queued(queue, model));
+            let score = simulation.run(secs(20.0));
+            assert_near(score.fps(), target, 0.1);
+            assert!(
+                score.tears() == 0 && score.mean_animation_error() < ms(0.1),
+                "{refresh} {queue} {load:?} {seed}: {:?}",
+                score.mean_animation_error()
+            );
+            assert_eq!(simulation.schedule().status().timing_source, TimingSource::Estimated);
+        }
+    }
+}
+
+#[test]
+fn frames_too_slow_to_rule_out_variable_refresh_stay_even() {
+    let mut simulation = auto(queued(2, Model { load: Load::steady(ms(10.0)), ..monitor(144.0) }));
     for frame in frames(&mut simulation, 600) {
         assert_near(frame.time.delta_secs(), 1.0 / 60.0, 2e-9);
-        assert_eq!(frame.shown.tear, None);
     }
+}
+
+#[test]
+fn bare_refresh_times_give_the_grid_under_any_load() {
+    let load = Load { least: ms(7.0), spread: ms(3.0), hitch: None };
+    let model = Model { reported: Some(hz(143.0)), load, ..monitor(143.856) };
+    let mut simulation = Simulation::new(Settings::default(), queued(2, model));
+    simulation.machine_mut().set_refresh_ticks(true);
+    simulation.run(secs(2.0));
+    assert!(simulation.run(secs(60.0)).worst_animation_error() < ms(0.001));
     assert_eq!(simulation.schedule().status().timing_source, TimingSource::Estimated);
+}
+
+#[test]
+fn variable_refresh_gets_even_intervals_under_uneven_work() {
+    let load = Load { least: ms(3.0), spread: ms(6.0), hitch: None };
+    for seed in 0..20 {
+        let mut simulation =
+            auto(Model { variable_down_to: Some(hz(48.0)), load, seed, ..monitor(144.0) });
+        for step in display_steps_ms(&frames(&mut simulation, 600)) {
+            assert_near(step, 1e3 / 60.0, 0.5);
+        }
+        assert!(simulation.run(secs(10.0)).mean_animation_error() < ms(0.01));
+    }
 }
 
 #[test]

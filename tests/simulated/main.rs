@@ -1,6 +1,7 @@
 //! The library on a simulated clock, where every result is exact and repeatable.
 
 mod allocation;
+mod changes;
 mod display_time;
 mod fixed_step;
 mod limiter;

@@ -29,7 +29,9 @@ fn assert_runs(simulation: &mut Simulation, pacing: Pacing, fps: f64) {
 
 #[test]
 fn auto_is_vsync_when_the_report_is_the_target_or_its_truncation() {
-    for (true_hz, reported) in [(59.94, 59.0), (59.94, 59.94), (60.05, 60.05), (60.0, 60.0)] {
+    for (true_hz, reported) in
+        [(59.94, 59.0), (59.94, 59.94), (58.9, 58.9), (60.05, 60.05), (60.0, 60.0)]
+    {
         let mut simulation = settled(auto(), reporting(true_hz, Some(reported)));
         assert_runs(&mut simulation, Pacing::Vsync, true_hz);
         assert_near(simulation.schedule().status().measured_refresh_hz.unwrap(), true_hz, 0.005);
@@ -39,7 +41,7 @@ fn auto_is_vsync_when_the_report_is_the_target_or_its_truncation() {
 
 #[test]
 fn auto_is_the_limiter_at_any_other_rate() {
-    for (refresh, target) in [(50.0, 60.0), (75.0, 60.0), (144.0, 60.0), (60.0, 59.0), (59.5, 60.0)]
+    for (refresh, target) in [(50.0, 60.0), (75.0, 60.0), (144.0, 60.0), (60.0, 59.0), (58.5, 60.0)]
     {
         let mut simulation = settled(mode(Mode::Auto, target), reporting(refresh, Some(refresh)));
         assert_runs(&mut simulation, Pacing::Limiter, target);
@@ -53,7 +55,7 @@ fn an_unknown_rate_is_measured() {
     for reported in [None, Some(1.0)] {
         for (refresh, pacing, fps) in [
             (59.94, Pacing::Vsync, 59.94),
-            (50.0, Pacing::Limiter, 60.0),
+            (50.0, Pacing::Vsync, 50.0),
             (62.0, Pacing::Limiter, 60.0),
             (144.0, Pacing::Limiter, 60.0),
         ] {
@@ -140,13 +142,16 @@ fn a_swap_interval_that_cannot_be_set_gives_the_limiter_and_a_notice() {
 
 #[test]
 fn vsync_is_tried_again_on_an_event_and_never_on_a_timer() {
-    let mut simulation = settled(auto(), Model { driver: Driver::Ignores, ..monitor(60.0) });
+    // A queue that is never filled hides that the driver has relented.
+    let model =
+        Model { driver: Driver::Ignores, queue: NonZeroU8::new(2).unwrap(), ..monitor(60.0) };
+    let mut simulation = settled(auto(), model);
     simulation.schedule_mut().recheck_vsync();
     simulation.run(secs(1.0));
     simulation.change_model(|model| model.driver = Driver::Honours);
     for _ in 0..36_000 {
         simulation.frame();
-        assert_eq!(simulation.schedule().swap_interval(), 0);
+        assert_eq!(simulation.schedule().status().reason, Reason::VsyncIgnored);
     }
     simulation.schedule_mut().recheck_vsync();
     assert_runs(&mut simulation, Pacing::Vsync, 60.0);
@@ -209,10 +214,12 @@ fn a_slower_monitor_than_reported_stays_in_vsync_with_a_notice() {
 }
 
 #[test]
-fn a_faster_monitor_than_reported_is_limited_with_a_notice() {
-    for settings in [auto(), vsync(1)] {
+fn a_faster_monitor_than_reported_gets_a_notice() {
+    for (settings, pacing, fps) in
+        [(auto(), Pacing::Limiter, 60.0), (vsync(1), Pacing::Vsync, 144.0)]
+    {
         let mut simulation = settled(settings, reporting(144.0, Some(60.0)));
-        assert_runs(&mut simulation, Pacing::Limiter, 60.0);
+        assert_runs(&mut simulation, pacing, fps);
         assert_eq!(simulation.run(secs(1.0)).tears(), 0);
         assert!(matches!(notices(&mut simulation)[..], [Notice::RefreshMisreported { .. }]));
     }
@@ -231,7 +238,8 @@ fn noise_and_hitches_never_make_it_leave_vsync() {
         let mut simulation = Simulation::new(auto(), model);
         for _ in 0..20_000 {
             simulation.frame();
-            assert_eq!(simulation.schedule().status().pacing, Pacing::Vsync);
+            let status = simulation.schedule().status();
+            assert_eq!(status.pacing, Pacing::Vsync, "{status:?}");
         }
         assert_eq!(notices(&mut simulation), []);
     }

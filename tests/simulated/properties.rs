@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Model, Simulation, Timers};
-use steadyframe::{Latency, Mode, Notice, Rate, Settings, Wait};
+use steadyframe::{Latency, Mode, Notice, Rate, Reason, Settings, Wait};
 
 use crate::{hz, mode, monitor, ms, notices, secs};
 
@@ -104,6 +104,9 @@ proptest! {
         let (mut current, mut changes) = (state(&simulation), 0);
         while simulation.schedule().time().total() < secs(30.0) {
             simulation.frame();
+            if simulation.schedule().status().reason == Reason::Probing {
+                continue; // `rules` bounds the probes.
+            }
             changes += u32::from(std::mem::replace(&mut current, state(&simulation)) != current);
         }
         // Under heavy load it can take this long to learn one more fact about the machine.
@@ -126,7 +129,15 @@ let honest = Model { driver: Driver::Honours, variable_down_to: None, reported, 
     fn auto_never_runs_over_its_target(model in models(), target_hz in 20.0..200.0) {
         let mut simulation = Simulation::new(mode(Mode::Auto, target_hz), model);
         simulation.run(secs(3.0));
-        let fps = simulation.run(secs(10.0)).fps();
+        let (mut frames, mut seconds) = (0.0, 0.0);
+        while seconds < 10.0 {
+            let is_probing = simulation.schedule().status().reason == Reason::Probing;
+            let interval = simulation.frame().time.raw_delta();
+            if !is_probing {
+                (frames, seconds) = (frames + 1.0, seconds + interval.as_secs_f64());
+            }
+        }
+        let fps = frames / seconds;
         prop_assert!(fps <= target_hz * 1.051, "{fps} fps");
     }
 

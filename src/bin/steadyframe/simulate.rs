@@ -4,10 +4,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::Result;
-use steadyframe::sim::{Model, Score, SimFrame, Simulation};
+use steadyframe::sim::{Score, SimFrame, Simulation};
 use steadyframe::{FrameRecord, Timestamp};
 
-use crate::analysis::missed_refreshes;
 use crate::cli::SimulateArgs;
 use crate::log::{DisplaySource, Row, ms};
 use crate::run::{Limits, Recorder, Wanted};
@@ -25,17 +24,18 @@ pub fn run(arguments: &SimulateArgs) -> Result<()> {
     let mut recorder = Recorder::new(run)?;
 
     let mut simulation = Simulation::new(settings, model);
-    let mut screen = Screen::new(model);
+    let mut screen = Screen::default();
     let (mut early, mut settled) = (Score::default(), Score::default());
     let elapsed = |simulation: &Simulation| simulation.now().since(Timestamp::ZERO);
     while !limits.reached(elapsed(&simulation), simulation.schedule().time().frame_count()) {
+        let missed_before = simulation.missed_refreshes();
         let frame = simulation.frame();
         if frame.time.total() < SETTLING {
             early.add(frame)
         } else {
             settled.add(frame)
         }
-        screen.unlogged.push_back(frame);
+        screen.unlogged.push_back((frame, simulation.missed_refreshes() - missed_before));
         // A row needs the frame after it, which may have replaced it on the way to the screen.
         let wanted = Wanted::Settled(frame.start);
         recorder.collect(simulation.schedule_mut(), wanted, |record| screen.row(record))?;
@@ -45,45 +45,30 @@ pub fn run(arguments: &SimulateArgs) -> Result<()> {
     let (score, from) =
         if settled.frames() >= 30 { (settled, SETTLING) } else { (early, Duration::ZERO) };
     let mut summary = Summary::new(simulation.schedule(), elapsed(&simulation), recorder.finish()?);
-    summary.missed_refreshes = screen.missed;
+    summary.missed_refreshes = simulation.missed_refreshes();
     summary.simulated = Some(Seen::new(&score, from));
     summary.print(run.json)
 }
 
 /// Replaces the pacer's estimates in each row with what the simulated screen really did.
+#[derive(Default)]
 struct Screen {
-    model: Model,
-    unlogged: VecDeque<SimFrame>,
-    last_shown: Option<Timestamp>,
-    missed: u64,
+    /// Each frame with the refreshes that were missed before it.
+    unlogged: VecDeque<(SimFrame, u64)>,
 }
 
 impl Screen {
-    fn new(model: Model) -> Self {
-        Self { model, unlogged: VecDeque::new(), last_shown: None, missed: 0 }
-    }
-
     fn row(&mut self, record: &FrameRecord) -> Row {
-        let mut row = Row::new(record);
-        (row.display_ms, row.display_source, row.missed_refreshes) =
-            (None, DisplaySource::Simulated, 0);
-        let frame = self.unlogged.pop_front();
-        let replaced = |frame: &SimFrame| {
-            self.unlogged.front().is_some_and(|next| next.shown.at == frame.shown.at)
-        };
-        let Some(frame) = frame.filter(|frame| !replaced(frame)) else { return row };
-
-        row.display_ms = Some(ms(frame.time.total() + frame.shown.at.since(frame.start)));
-        if let (Some(before), Some(paced_hz)) =
-            (self.last_shown.replace(frame.shown.at), row.paced_hz)
-            && row.swap_interval > 0
-            && self.model.variable_down_to.is_none()
-        {
-            let step_ms = ms(frame.shown.at.since(before));
-            row.missed_refreshes =
-                missed_refreshes(step_ms, 1e3 / self.model.refresh.hz(), 1e3 / paced_hz);
-            self.missed += u64::from(row.missed_refreshes);
+        let row =
+            Row { display_ms: None, display_source: DisplaySource::Simulated, ..Row::new(record) };
+        let Some((frame, missed)) = self.unlogged.pop_front() else { return row };
+        let is_replaced =
+            self.unlogged.front().is_some_and(|(next, _)| next.shown.at == frame.shown.at);
+        Row {
+            display_ms: (!is_replaced)
+                .then(|| ms(frame.time.total() + frame.shown.at.since(frame.start))),
+            missed_refreshes: u32::try_from(missed).unwrap_or(u32::MAX),
+            ..row
         }
-        row
     }
 }

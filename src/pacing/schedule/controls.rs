@@ -1,41 +1,50 @@
 use super::Schedule;
-use crate::pacing::choice::Strategy;
-use crate::{Rate, Settings, Throttle, TimeScale};
+use crate::{Capabilities, Mode, Notice, Rate, Settings, Throttle, TimeScale};
 
-/// What the application and the platform tell the schedule.
+/// What the application and the platform tell the schedule. The setters can be called in every
+/// frame: the same value changes nothing, and a frame that has begun keeps its pacing.
 impl Schedule {
     /// Changes the settings from the next frame on, without a jump in animation time.
     pub fn set_settings(&mut self, settings: Settings) {
-        self.supervisor.set_settings(settings);
-        self.adopt_rules();
+        let uses_vsync = |settings: &Settings| matches!(settings.mode, Mode::Auto | Mode::Vsync);
+        // Frames without vsync have told nothing of it.
+        if settings.mode != self.settings.mode
+            && uses_vsync(&settings)
+            && (!uses_vsync(&self.settings) || self.swap_interval() == 0)
+        {
+            self.display.start_over();
+        }
+        self.settings = settings;
+        self.choose();
+    }
+
+    /// Tells what the platform cannot do, which saves finding that out.
+    pub fn set_capabilities(&mut self, capabilities: Capabilities) {
+        self.capabilities = capabilities;
+        self.choose();
     }
 
     /// Tells how the platform waits for the monitor. The default is [`Throttle::Swap`].
     pub fn set_throttle(&mut self, throttle: Throttle) {
-        if throttle != self.supervisor.throttle() {
-            self.planner.timeline.throttle = throttle;
-            self.supervisor.set_throttle(throttle);
-            self.adopt_rules();
+        if std::mem::replace(&mut self.throttle, throttle) != throttle {
+            self.display.start_over();
+            self.choose();
         }
     }
 
-    /// Tells the refresh rate that the system reports. A new rate starts a probe; the same one
-    /// costs nothing. Rates below 10 Hz are placeholders and count as unknown.
+    /// Tells the refresh rate that the system reports. A new rate starts a probe. Rates below 10 Hz
+    /// are placeholders and count as unknown.
     pub fn set_reported_refresh(&mut self, reported: Option<Rate>) {
-        if self.supervisor.set_reported(reported) {
-            self.planner.timeline.forget_monitor();
-            self.adopt_rules();
+        if self.display.report(reported) {
+            self.choose();
         }
     }
 
     /// Tries vsync again with a brief probe, if it cannot be seen working now. Call it when the
     /// window's monitor or focus changes.
     pub fn recheck_vsync(&mut self) {
-        let held = matches!(self.rules.strategy, Strategy::Held { .. });
-        if !held || self.planner.timeline.grid_for_holding().is_none() {
-            self.supervisor.recheck();
-            self.adopt_rules();
-        }
+        self.display.recheck(self.choice.strategy.is_throttled(), self.swap_interval() > 0);
+        self.choose();
     }
 
     /// Tells that the window is drawn again after being hidden. The hidden time is left out of
@@ -43,14 +52,17 @@ impl Schedule {
     pub fn resume(&mut self) {
         self.resumed = true;
         self.break_off();
-        self.supervisor.recheck();
-        self.adopt_rules();
+        self.recheck_vsync();
     }
 
     /// Tells that [`swap_interval`](Self::swap_interval) could not be set, so software has to wait.
     pub fn swap_interval_failed(&mut self) {
-        self.supervisor.swap_interval_failed();
-        self.adopt_rules();
+        let interval = self.swap_interval();
+        if interval <= 1 {
+            self.notices.give(Notice::VsyncUnavailable);
+        }
+        self.display.interval_failed(interval);
+        self.choose();
     }
 
     /// While paused, frames go on and [`Time::delta`](crate::Time::delta) is zero.

@@ -1,20 +1,24 @@
-//! The course of one frame. `controls` and `state` hold the rest of [`Schedule`].
+//! The course of one frame. `controls`, `reports` and `state` hold the rest of [`Schedule`].
 
 mod controls;
+mod reports;
 mod state;
 
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::animation::AnimationClock;
-use super::choice::Strategy;
-use super::intervals::Sample;
-use super::planner::{Launch, Plan, Planner, Previous, Rules};
-use super::supervisor::Supervisor;
-use super::timeline::{HISTORY, Release, Submitted};
-use super::{FrameRecord, Presentation, Reason, Settings, Status, Throttle, TimingSource};
-use super::{from_ns, to_ns};
+use super::animation::Animation;
+use super::cadence::{Cadence, Course, Launch, Outlook};
+use super::choice::{Choice, cap, choose};
+use super::display::{Belief, Display, Evidence, Oddity};
+use super::handover::{Blocked, Gait, Goal, Handover, Sent};
+use super::history::History;
+use super::notice::Notices;
+use super::work::Work;
+use super::{
+    Capabilities, Fate, FrameRecord, Notice, Reason, Settings, Status, Throttle, TimingSource,
+};
+use crate::span::Span;
 use crate::time::{Step, Timekeeper};
 use crate::{Time, Timestamp};
 
@@ -41,20 +45,30 @@ use crate::{Time, Timestamp};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Schedule {
-    supervisor: Supervisor,
-    planner: Planner,
-    rules: Rules,
-    animation: AnimationClock,
+    settings: Settings,
+    capabilities: Capabilities,
+    throttle: Throttle,
+    display: Display,
+    /// It changes only between frames.
+    choice: Choice,
+    cadence: Cadence,
+    work: Work,
+    animation: Animation,
     keeper: Timekeeper,
-    records: VecDeque<FrameRecord>,
+    history: History,
+    notices: Notices,
     previous: Option<Previous>,
-    released_at: Option<Timestamp>,
     open: Option<OpenFrame>,
-    gpu_ns: Option<f64>,
-    /// Missed refreshes that no record holds yet. It is a fraction where there is no grid.
-    missed: f64,
-    missed_total: u64,
+    /// The window has been hidden since the previous frame.
     resumed: bool,
+}
+
+/// The latest frame to have ended.
+#[derive(Clone, Copy, Debug)]
+struct Previous {
+    course: Course,
+    /// The loop may have waited for a frame callback after it.
+    was_throttled: bool,
 }
 
 /// The frame between `begin_frame` and `end_frame`.
@@ -62,43 +76,46 @@ pub struct Schedule {
 struct OpenFrame {
     start: Timestamp,
     launch: Launch,
+    /// The step from the previous frame that we expect on the screen.
+    predicted: Span,
+    settings: Settings,
     status: Status,
-    /// From the previous swap's return to this frame's start.
-    gap: Duration,
-    buffer_wait: Range<Timestamp>,
+    /// Waits for a buffer to draw into.
+    blocked: Blocked,
     work_end: Option<Timestamp>,
-}
-
-/// A frame that lacks only its start time.
-pub(super) struct Prepared {
-    previous: Previous,
-    step: Step,
+    after_hidden: bool,
 }
 
 impl Schedule {
     /// A schedule that has seen no frame yet.
     pub fn new(settings: Settings) -> Self {
-        let supervisor = Supervisor::new(settings);
+        let display = Display::new();
         Self {
-            rules: Rules { settings, strategy: supervisor.choice.strategy, forced: false },
-            supervisor,
-            planner: Planner::new(),
-            animation: AnimationClock::default(),
+            settings,
+            capabilities: Capabilities::default(),
+            throttle: Throttle::default(),
+            choice: choose(&settings, &display.evidence()),
+            display,
+            cadence: Cadence::default(),
+            work: Work::default(),
+            animation: Animation::default(),
             keeper: Timekeeper::new(),
-            records: VecDeque::with_capacity(HISTORY),
+            history: History::new(),
+            notices: Notices::new(),
             previous: None,
-            released_at: None,
             open: None,
-            gpu_ns: None,
-            missed: 0.0,
-            missed_total: 0,
             resumed: false,
         }
     }
 
     /// When the next frame should begin. `None` means as soon as the platform allows.
     pub fn start_deadline(&self) -> Option<Timestamp> {
-        self.plan().start_at
+        let strategy = self.choice.strategy;
+        let overdrawn =
+            self.previous.filter(|_| strategy.is_throttled() && self.display.is_overdrawn());
+        let full_time = || Goal::of(&self.settings).frame_period(self.display.period());
+        let not_before = overdrawn.map(|previous| previous.course.start.shifted(full_time()));
+        self.cadence.start_deadline(strategy, &self.outlook()).max(not_before)
     }
 
     /// The start deadline, after ending a frame that was never presented.
@@ -110,65 +127,56 @@ impl Schedule {
 
     /// Begins a frame. A frame that was begun and not ended is taken to end now, without a swap.
     pub fn begin_frame(&mut self, now: Timestamp) -> Time {
-        let prepared = self.prepare_frame(now);
-        self.start_frame(prepared, now)
+        let step = self.prepare_frame(now);
+        self.start_frame(step, now)
     }
 
     /// The bulk of `begin_frame`, for a frame that will start at about `now`. It runs slowly and
     /// unevenly on the cold caches after a sleep, so a blocking pacer does it before its last spin.
-    pub(super) fn prepare_frame(&mut self, now: Timestamp) -> Prepared {
+    pub(super) fn prepare_frame(&mut self, now: Timestamp) -> Step {
         self.end_frame(now..now);
-        if self.previous.take_if(|previous| now < previous.start).is_some() {
+        if self.previous.take_if(|previous| now < previous.course.start).is_some() {
             // The clock stepped back, so nothing that was planned by it holds.
+            self.display.forget_time();
             self.break_off();
         }
-        let previous = self.previous.unwrap_or(Previous { start: now, end: now });
-        let gap = now.since(previous.end);
-        let plan = self.plan();
-        if self.supervisor.throttle() == Throttle::FrameCallback && plan.start_at.is_none() {
-            self.release(Release { at: now, blocked_ns: to_ns(gap), free_at: now });
-        }
+        let (strategy, is_fresh) = (self.choice.strategy, self.display.is_phase_fresh(now));
+        let mut cadence = self.cadence;
+        let launch = cadence.launch(strategy, &self.outlook(), now, is_fresh);
+        self.cadence = cadence;
 
-        let raw_delta = now.since(previous.start);
-        if self.previous.is_some() {
-            self.planner.usual.add(to_ns(raw_delta));
-        }
-        let status = self.status();
-        let period_ns = status.frame_hz.map_or(0.0, |hz| 1e9 / hz);
-        let launch = self.planner.launch(&self.rules, plan, previous, now, period_ns);
-        if self.previous.is_none() {
-            // The first frame is the origin of the deadlines, not one of them.
-            self.planner.restart();
-        }
-        let usual_ns = if period_ns > 0.0 { period_ns } else { self.planner.usual.mean_ns };
-        let step_ns = usual_ns.min(to_ns(raw_delta));
-        let delta_ns = self.animation.advance(launch.prediction, step_ns / 8.0).unwrap_or(step_ns);
-
-        let open =
-            OpenFrame { start: now, launch, status, gap, buffer_wait: now..now, work_end: None };
-        self.open = Some(open);
-        Prepared {
-            previous,
-            step: Step { raw: raw_delta, on_screen: from_ns(delta_ns), period: from_ns(period_ns) },
-        }
+        let (raw, period) =
+            (self.since_previous_start(now), strategy.frame_period(self.display.period()));
+        let predicted = self.animation.predict(launch.aim, raw.into(), period);
+        let step =
+            if self.history.is_clock_closer() && !self.resumed { raw.into() } else { predicted };
+        let on_screen = self.animation.advance(step, raw.into()).duration();
+        self.open = Some(OpenFrame {
+            start: now,
+            launch,
+            predicted,
+            settings: self.settings,
+            status: self.status(),
+            blocked: Blocked::none(now),
+            work_end: None,
+            after_hidden: std::mem::take(&mut self.resumed),
+        });
+        Step { raw, on_screen, period: period.unwrap_or_default().duration() }
     }
 
     /// The rest of `begin_frame`: all that depends on the true start.
-    pub(super) fn start_frame(&mut self, prepared: Prepared, now: Timestamp) -> Time {
+    pub(super) fn start_frame(&mut self, step: Step, now: Timestamp) -> Time {
         if let Some(open) = &mut self.open {
-            (open.start, open.gap) = (now, now.since(prepared.previous.end));
+            open.start = now;
         }
-        self.keeper.tick(
-            Step { raw: now.since(prepared.previous.start), ..prepared.step },
-            self.rules.settings.motion,
-        )
+        self.keeper.tick(Step { raw: self.since_previous_start(now), ..step }, self.settings.motion)
     }
 
-    /// Tells how long the frame's first draw call took. Some drivers wait for the monitor there
-    /// and not in the swap, and that wait is no work.
+    /// Tells of a call in the frame that may have waited for the monitor, such as its first draw call.
+    /// Some drivers wait there and not in the swap, and that wait is no work. Several add up.
     pub fn waited_for_buffer(&mut self, wait: Range<Timestamp>) {
         if let Some(open) = &mut self.open {
-            open.buffer_wait = wait;
+            open.blocked.add(wait.start, wait.end, false);
         }
     }
 
@@ -176,182 +184,169 @@ impl Schedule {
     pub fn end_work(&mut self, now: Timestamp) -> Option<Timestamp> {
         let open = self.open.as_mut()?;
         open.work_end = Some(now);
-        open.launch.plan.swap_at.filter(|&at| at > now)
+        let deadline = match open.launch.gait {
+            Gait::Probing => self.display.probe_deadline(
+                now,
+                self.work.latest_gpu().unwrap_or_default(),
+                Goal::of(&open.settings),
+            ),
+            _ => open.launch.swap_at,
+        };
+        deadline.filter(|&at| at > now)
     }
 
     /// Ends the frame, given when its swap began and returned.
     pub fn end_frame(&mut self, swap: Range<Timestamp>) {
         let Some(open) = self.open.take() else { return };
-        let work_end = open.work_end.unwrap_or(swap.start);
-        let for_buffer = open.buffer_wait.end.since(open.buffer_wait.start);
-        let in_swap = swap.end.since(swap.start);
-        let work = work_end.since(open.start).saturating_sub(for_buffer);
-        let work_ns = to_ns(work) + self.gpu_ns.unwrap_or(0.0);
-        self.planner.work.add(work_ns, open.status.frame_hz.map_or(f64::MAX, |hz| 1e9 / hz));
+        let record = self.record(&open, &swap);
+        let frame = self.handover(&open, &record, &swap);
+        self.work.add(
+            record.work.into(),
+            open.status.frame_hz.map_or(frame.goal.assumed_period(), Span::from_hz),
+        );
+        let release = self.display.handed_over(&frame);
 
-        self.submit(&open, swap.start);
-        let mut release = Release {
-            at: if for_buffer > in_swap { open.buffer_wait.end } else { swap.end },
-            blocked_ns: to_ns(for_buffer + in_swap),
-            free_at: swap.end,
-        };
-        match self.supervisor.throttle() {
-            Throttle::Swap => self.release(release),
-            // The callback that ends this frame's wait is still to come, so the last one stands in.
-            Throttle::FrameCallback => {
-                release.at = open.start;
-                release.blocked_ns = if self.is_swap_paced() { to_ns(open.gap) } else { 0.0 };
-            }
+        self.history.push(record, frame.sent, open.predicted);
+        if let Some(at) = release.at {
+            self.history.released(at, frame.blocked.in_swap);
         }
+        self.history.settle(self.display.geometry(), self.has_feedback());
+        if let Some(landing) = release.landing {
+            self.cadence.landed(landing);
+        }
+        let course = Course {
+            start: open.start,
+            swap: swap.start,
+            end: swap.end,
+            ready: frame.sent.ready,
+            waited: release.waited,
+        };
+        self.previous = Some(Previous { course, was_throttled: frame.sent.gait.is_throttled() });
+        self.choose();
+        self.tell_oddities(swap.end);
+    }
 
-        let record = FrameRecord {
+    fn record(&self, open: &OpenFrame, swap: &Range<Timestamp>) -> FrameRecord {
+        let work_end = open.work_end.unwrap_or(swap.start);
+        let for_buffer = open.blocked.total.duration();
+        let gap = self.previous.map_or(Duration::ZERO, |it| open.start.since(it.course.end));
+        let latency = if self.has_feedback() { self.history.latency() } else { Span::ZERO };
+        let planned = open.launch.planned.filter(|_| self.history.last_refresh().is_some());
+        FrameRecord {
             time: self.keeper.time,
             start: open.start,
-            work,
+            work: work_end.since(open.start).saturating_sub(for_buffer),
             gpu: None,
-            wait: open.gap + swap.start.since(work_end),
-            swap: for_buffer + in_swap,
-            display: self.estimate_display(&open, swap.end),
+            wait: gap + swap.start.since(work_end),
+            swap: for_buffer + swap.end.since(swap.start),
+            display: open.start.shifted(latency).max(swap.end),
             display_source: TimingSource::Estimated,
-            missed_refreshes: self.count_missed(&open, work_ns),
-            settings: self.rules.settings,
+            fate: Fate::Unseen,
+            planned_step: planned.map(Span::duration),
+            missed_refreshes: 0,
+            after_hidden: open.after_hidden,
+            settings: open.settings,
             status: open.status,
-            after_hidden: std::mem::take(&mut self.resumed),
+        }
+    }
+
+    fn handover(
+        &self,
+        open: &OpenFrame,
+        record: &FrameRecord,
+        swap: &Range<Timestamp>,
+    ) -> Handover {
+        let (mut blocked, mut cpu) = (open.blocked, Span::from(record.work));
+        match self.throttle {
+            Throttle::Swap => blocked.add(swap.start, swap.end, true),
+            // The swap never waits here, so its time is work. The wait is for the callback.
+            Throttle::FrameCallback => {
+                cpu += Span::from(record.swap);
+                blocked = Blocked::none(open.start);
+                let previous = self.previous.filter(|it| it.was_throttled && !open.after_hidden);
+                if let Some(previous) = previous.filter(|_| open.launch.gait.is_throttled()) {
+                    blocked.add(previous.course.end, open.start, false);
+                }
+            }
+        }
+        let (before, gpu) = (self.history.latest(), self.work.latest_gpu());
+        // The GPU draws one frame at a time.
+        let gpu_free = before.map_or(swap.start, |it| {
+            it.ready.clamp(swap.start, swap.start.shifted(gpu.unwrap_or_default() * 4.0))
+        });
+        let ready = gpu_free.shifted(gpu.unwrap_or_default());
+        let sent = Sent { gait: open.launch.gait, ready, follows: self.history.last_refresh() };
+        Handover {
+            sent,
+            blocked,
+            awaited: if blocked.in_swap { Some(sent) } else { before },
+            raw_delta: record.time.raw_delta().into(),
+            cpu,
+            gpu,
+            bottleneck: self.work.bottleneck(),
+            goal: Goal::of(&open.settings),
+        }
+    }
+
+    fn outlook(&self) -> Outlook<'_> {
+        Outlook {
+            settings: &self.settings,
+            work: &self.work,
+            previous: self.previous.map(|previous| previous.course),
+            last: self.history.last_refresh(),
+            geometry: self.display.geometry(),
+            is_variable: self.display.belief() == Belief::Variable,
+        }
+    }
+
+    fn evidence(&self) -> Evidence {
+        let evidence = self.display.evidence();
+        let longest = match self.throttle {
+            Throttle::Swap => self.capabilities.longest_swap_interval(),
+            Throttle::FrameCallback => self.capabilities.longest_swap_interval().min(1),
         };
-        if self.records.len() == HISTORY {
-            self.records.pop_front();
-        }
-        self.records.push_back(record);
-
-        self.previous = Some(Previous { start: open.start, end: swap.end });
-        if let Some(previous) = self.released_at.replace(release.at) {
-            let sample = Sample {
-                interval_ns: to_ns(release.at.since(previous)),
-                blocked_ns: release.blocked_ns,
-                cpu_ns: to_ns(work),
-                gpu_ns: self.gpu_ns,
-            };
-            self.supervisor.observe(sample, self.planner.timeline.exact_hz());
-        }
-        self.adopt_rules();
+        Evidence { longest_interval: evidence.longest_interval.min(longest), ..evidence }
     }
 
-    /// Takes the platform's report that a frame was shown. One that makes no sense is dropped.
-    pub fn presented(&mut self, presentation: Presentation, now: Timestamp) {
-        let (before, seed_ns) = (self.planner.timeline.last(), self.refresh_period_ns());
-        if !self.planner.timeline.presented(presentation, now, seed_ns) {
-            return;
-        }
-        self.note_slip(before);
-        if let Some(record) = self.record_mut(presentation.frame) {
-            record.display = presentation.at;
-            record.display_source = presentation.source;
+    /// Chooses for the next frame, unless one is open; its end does so then.
+    fn choose(&mut self) {
+        if self.open.is_none() {
+            self.choice = choose(&self.settings, &self.evidence());
         }
     }
 
-    /// Takes the GPU time of the frame with this [`Time::frame_count`]. It tells a slow GPU from
-    /// a slow monitor, and counts as work in [`Latency::Low`](crate::Latency::Low).
-    pub fn gpu_finished(&mut self, frame: u64, gpu: Duration) {
-        self.gpu_ns = Some(to_ns(gpu));
-        if let Some(record) = self.record_mut(frame) {
-            record.gpu = Some(gpu);
+    fn tell_oddities(&mut self, now: Timestamp) {
+        for oddity in self.display.oddities(now).into_iter().flatten() {
+            self.notices.give(match oddity {
+                Oddity::Ignored { fps } if self.choice.reason == Reason::VsyncIgnored => {
+                    Notice::VsyncIgnored {
+                        observed_fps: fps,
+                        fallback: cap(&self.settings, &self.evidence()),
+                    }
+                }
+                Oddity::Ignored { .. } => continue,
+                Oddity::Forced { refresh_hz } => Notice::VsyncForced { refresh_hz },
+                Oddity::Misreported { reported, measured_hz } => {
+                    Notice::RefreshMisreported { reported, measured_hz }
+                }
+            });
         }
     }
 
-    fn plan(&self) -> Plan {
-        let Some(previous) = self.previous else { return Plan::default() };
-        match self.supervisor.nudge_ns() {
-            Some(ns) => Plan { start_at: Some(previous.end.shifted_ns(ns)), ..Plan::default() },
-            None if self.supervisor.choice.reason == Reason::Probing => Plan::default(),
-            None => self.planner.plan(&self.rules, previous),
-        }
-    }
-
+    /// Makes the next frame the first of a run: it has no delta to catch up, and misses nothing.
     fn break_off(&mut self) {
-        self.released_at = None;
+        self.display.break_off();
+        self.cadence = Cadence::default();
         self.animation.skip();
-        self.planner.restart();
-        self.planner.timeline.break_off();
+        self.history.break_off();
+        self.choose();
     }
 
-    fn adopt_rules(&mut self) {
-        let Supervisor { settings, choice, forced, .. } = self.supervisor;
-        let rules = Rules { settings, strategy: choice.strategy, forced };
-        if rules != self.rules {
-            self.rules = rules;
-            self.planner.restart();
-        }
+    fn since_previous_start(&self, now: Timestamp) -> Duration {
+        self.previous.map_or(Duration::ZERO, |previous| now.since(previous.course.start))
     }
 
-    fn refresh_period_ns(&self) -> Option<f64> {
-        self.supervisor.refresh.best_hz().map(|hz| 1e9 / hz)
-    }
-
-    fn submit(&mut self, open: &OpenFrame, swap_start: Timestamp) {
-        let frame = Submitted {
-            frame: self.keeper.time.frame_count(),
-            start: open.start,
-            swap_start,
-            held_for: open.launch.plan.held_for,
-            spacing: self.rules.swap_paced().unwrap_or(1.0),
-        };
-        self.planner.timeline.submit(frame, open.launch.refresh);
-        if let Some(grid) = self.planner.timeline.grid() {
-            let landed = self.planner.timeline.last().zip(open.launch.intended);
-            self.missed += landed.map_or(0.0, |(last, due)| grid.refreshes_between(due, last));
-            if frame.held_for.is_some() {
-                self.planner.margin.close_in(grid.period_ns);
-            }
-        }
-    }
-
-    fn release(&mut self, release: Release) {
-        if let (true, Some(seed_ns)) = (self.is_synced(), self.refresh_period_ns()) {
-            let before = self.planner.timeline.last();
-            let held = matches!(self.rules.strategy, Strategy::Held { .. });
-            self.planner.timeline.release(release, seed_ns, held);
-            self.note_slip(before);
-        }
-    }
-
-    /// Counts the refreshes by which the latest frame has turned out later than `expected`.
-    fn note_slip(&mut self, expected: Option<Timestamp>) {
-        let Planner { timeline, margin, .. } = &mut self.planner;
-        let Some(grid) = timeline.grid() else { return };
-        if let (Some(expected), Some(last)) = (expected, timeline.last()) {
-            self.missed += grid.refreshes_between(expected, last);
-        }
-        if let Some(lead_ns) = timeline.take_missed_lead_ns() {
-            margin.back_off(lead_ns - self.gpu_ns.unwrap_or(0.0), grid.period_ns);
-        }
-    }
-
-    fn count_missed(&mut self, open: &OpenFrame, work_ns: f64) -> u32 {
-        // With no grid, only work that cannot have fitted is known to have missed.
-        let overrun = match (open.launch.refresh, self.rules.swap_paced(), self.refresh_period_ns())
-        {
-            (None, Some(spacing), Some(period_ns)) if self.previous.is_some() => {
-                (work_ns / period_ns - spacing).max(0.0)
-            }
-            _ => 0.0,
-        };
-        let whole = (self.missed + overrun).ceil().max(0.0);
-        // A refresh that was counted for one slow frame also covers part of the next.
-        self.missed = if overrun > 0.0 { self.missed + overrun - whole } else { 0.0 };
-        self.missed_total += whole as u64;
-        whole as u32
-    }
-
-    fn estimate_display(&self, open: &OpenFrame, swap_end: Timestamp) -> Timestamp {
-        let timeline = &self.planner.timeline;
-        match (timeline.grid().zip(timeline.last()), timeline.latency_ns()) {
-            (Some((grid, last)), _) => grid.step(last, timeline.pipeline()),
-            (None, Some(latency_ns)) => open.start.shifted_ns(latency_ns).max(swap_end),
-            (None, None) => swap_end,
-        }
-    }
-
-    fn record_mut(&mut self, frame: u64) -> Option<&mut FrameRecord> {
-        self.records.iter_mut().rev().find(|record| record.time.frame_count() == frame)
+    fn has_feedback(&self) -> bool {
+        self.display.timing_source() != TimingSource::Estimated
     }
 }

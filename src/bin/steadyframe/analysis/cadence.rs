@@ -152,6 +152,10 @@ pub(super) fn steady(run: &Evidence) -> Finding {
             ),
             "For more frames, try --mode vsync.",
         ),
+        Some(((Pacing::Vsync, Reason::RefreshBelowTarget), hz)) => (
+            format!(" The monitor runs at only {hz:.2} Hz, and holds them under the target."),
+            "Check its mode in the display settings.",
+        ),
         Some(((_, Reason::RefreshBelowTarget), hz)) => (
             format!(" The monitor runs at only {hz:.2} Hz, so it cannot show them all whole."),
             "For whole frames, try --mode vsync.",

@@ -67,9 +67,11 @@ impl<'a> Evidence<'a> {
         self.frames.iter().filter_map(|frame| frame.shown)
     }
 
-    /// Our limiter paces the frames, with vsync off.
+    /// Our limiter paces the frames, with vsync off or ignored.
     pub fn is_software_paced(&self) -> bool {
-        self.setup.is_some_and(|setup| setup.pacing == Pacing::Limiter && setup.swap_interval == 0)
+        let is_unsynced =
+            |setup: Setup| setup.swap_interval == 0 || setup.reason == Reason::VsyncIgnored;
+        self.setup.is_some_and(|setup| setup.pacing == Pacing::Limiter && is_unsynced(setup))
     }
 
     /// Picks the advice for our own run or for another program's.

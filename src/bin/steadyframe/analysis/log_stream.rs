@@ -37,7 +37,8 @@ impl LogStream {
     pub fn push(&mut self, row: &Row) {
         self.stream.rows += 1;
         self.extend_stretch(row);
-        if (row.swap_interval > 0 || row.pacing == Pacing::Vsync) && row.reason != Reason::Probing
+        if (row.swap_interval > 0 || row.pacing == Pacing::Vsync)
+            && !matches!(row.reason, Reason::Probing | Reason::VsyncIgnored)
             || row.missed_refreshes > 0
         {
             *self.missed_refreshes.get_or_insert(0) += u64::from(row.missed_refreshes);

@@ -15,7 +15,7 @@ use evidence::Evidence;
 pub use finding::Finding;
 use finding::Kind;
 pub use log_stream::LogStream;
-pub use statistics::{Statistics, missed_refreshes};
+pub use statistics::Statistics;
 pub use stream::{Frame, Origin, Shown, Stream};
 
 const FEWEST_FRAMES: usize = 50;

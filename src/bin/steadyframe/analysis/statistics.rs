@@ -77,7 +77,7 @@ impl Statistics {
 }
 
 /// The refreshes by which a frame outstayed the most that its rate calls for.
-pub fn missed_refreshes(step_ms: f64, refresh_ms: f64, frame_ms: f64) -> u32 {
+fn missed_refreshes(step_ms: f64, refresh_ms: f64, frame_ms: f64) -> u32 {
     let allowed = (frame_ms / refresh_ms - 0.02).ceil().max(1.0);
     ((step_ms / refresh_ms).round() - allowed) as u32
 }

@@ -5,7 +5,7 @@ mod writer;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use steadyframe::{FrameRecord, Mode, Pacing, Rate, Reason, TimingSource};
+use steadyframe::{Fate, FrameRecord, Mode, Pacing, Rate, Reason, TimingSource};
 
 pub use writer::LogWriter;
 
@@ -60,7 +60,8 @@ impl Row {
             swap_ms: ms(record.swap),
             raw_delta_ms: ms(time.raw_delta()),
             delta_ms: ms(time.delta()),
-            display_ms: Some(ms(time.total() + record.display.since(record.start))),
+            display_ms: (record.fate != Fate::Dropped)
+                .then(|| ms(time.total() + record.display.since(record.start))),
             display_source: match record.display_source {
                 TimingSource::PresentationTime => DisplaySource::PresentationTime,
                 TimingSource::SyncControl => DisplaySource::SyncControl,

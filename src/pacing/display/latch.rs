@@ -1,0 +1,56 @@
+//! How long before a refresh a finished frame has to be handed over, to be shown by it.
+//!
+//! This one figure covers a compositor's deadline, a slow swap and GPU time that no timer measures.
+
+use crate::span::Span;
+
+/// Two surprises within this many frames are a pattern; one is a hiccup.
+const MEMORY: u32 = 12;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Latch {
+    lead: Span,
+    /// The correction that the latest surprise asked for, and the frames since.
+    surprise: Option<(Span, u32)>,
+}
+
+impl Latch {
+    pub fn lead(&self) -> Span {
+        self.lead
+    }
+
+    /// Takes a frame that was ready `made` before the refresh that showed it. If it was free to have
+    /// the one before, it was ready too late for that, at `missed`.
+    pub fn landed(&mut self, made: Span, missed: Option<Span>) {
+        let least = missed.unwrap_or_default().max(Span::ZERO);
+        let correction = self.lead.min(made).max(least) - self.lead;
+        let earlier = self.surprise.filter(|&(_, age)| age < MEMORY);
+        self.surprise = match earlier {
+            _ if correction == Span::ZERO => earlier.map(|(asked, age)| (asked, age + 1)),
+            Some((asked, _)) if (asked > Span::ZERO) == (correction > Span::ZERO) => {
+                self.lead += if asked.abs() < correction.abs() { asked } else { correction };
+                None
+            }
+            _ => Some((correction, 0)),
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::span::ms;
+
+    #[test]
+    fn a_hiccup_changes_nothing_and_a_pattern_does() {
+        let mut latch = Latch::default();
+        latch.landed(ms(47.0), Some(ms(37.0)));
+        (0..MEMORY).for_each(|_| latch.landed(ms(7.0), Some(ms(-3.0))));
+        latch.landed(ms(27.0), Some(ms(17.0)));
+        assert_eq!(latch.lead(), Span::ZERO);
+        latch.landed(ms(17.0), Some(ms(7.0)));
+        assert_eq!(latch.lead(), ms(7.0), "by the smaller of the two");
+        (0..2).for_each(|_| latch.landed(ms(4.0), None));
+        assert_eq!(latch.lead(), ms(4.0));
+    }
+}
