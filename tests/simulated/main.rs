@@ -7,6 +7,7 @@ mod fixed_step;
 mod limiter;
 mod modes;
 mod properties;
+mod rules;
 mod time;
 
 use std::time::Duration;
