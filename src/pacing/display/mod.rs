@@ -226,7 +226,7 @@ impl Display {
             (Swap::Delayed(nudge), _) => Some(now.shifted(nudge)),
             // At the monitor's own rate it does not matter whether that can vary.
             (Swap::First, Some(period)) if goal.frame_period(Some(period)) > period * 1.02 => {
-                Some(wake(Span::ZERO, period))
+                Some(wake(Span::ZERO, period)).filter(|at| at.minus(now) <= period * 2.0)
             }
             // Feedback comes late, so the frames still queued are not known.
             (Swap::OutOfStep, Some(period)) if self.timing_source() != TimingSource::Estimated => {
