@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use super::SimFrame;
+use crate::Timestamp;
 use crate::span::Span;
 
 /// What a viewer would have seen of some simulated frames. It takes constant memory.
@@ -10,6 +11,8 @@ pub struct Score {
     /// Whether this frame is seen is known only when the next one comes.
     latest: Option<SimFrame>,
     latest_seen: Option<SimFrame>,
+    /// The start of the latest frame before a break.
+    broken_after: Option<Timestamp>,
     frames: u64,
     seen: u64,
     tears: u64,
@@ -31,13 +34,21 @@ impl Score {
         self.seen += 1;
         self.tears += u64::from(seen.shown.tear.is_some());
         self.latency += seen.shown.at.since(seen.start);
-        if let Some(before) = self.latest_seen.replace(seen) {
+        let is_unbroken = |before: &SimFrame| {
+            self.broken_after.is_none_or(|at| !(before.start..seen.start).contains(&at))
+        };
+        if let Some(before) = self.latest_seen.replace(seen).filter(is_unbroken) {
             let animated = seen.time.animation().saturating_sub(before.time.animation());
             let error = Span::from(animated) - seen.shown.at.minus(before.shown.at);
             self.drift += error;
             self.error += error.abs();
             self.worst_error = self.worst_error.max(error.abs());
         }
+    }
+
+    /// Leaves out the step to the next frame, as over a time in which the window was hidden.
+    pub fn break_off(&mut self) {
+        self.broken_after = self.latest.map(|frame| frame.start);
     }
 
     /// Frames drawn.

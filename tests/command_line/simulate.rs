@@ -71,3 +71,32 @@ fn a_report_on_the_log_agrees_with_the_run() {
         );
     }
 }
+
+#[test]
+fn a_script_changes_the_machine_in_mid_run() {
+    let folder = Folder::new();
+    let moved = folder.json("simulate --at 10 refresh=144 --at 5 lapse=0.7 --at 20 hide=30,move");
+    assert_eq!(moved["reason"], "refresh-above-target");
+    assert_near(&moved["reported_refresh_hz"], 144.0, 0.0);
+    assert_near(&moved["frames"], 30.0 * 60.0, 25.0);
+    assert_near(&moved["animation_error_ms"], 0.0, 0.1);
+    assert!(moved["notices"][0].as_str().unwrap().contains("vsync is ignored"));
+
+    let untold = folder.json("simulate --reported 60 --at 10 refresh=144,hz=48");
+    assert_near(&untold["reported_refresh_hz"], 60.0, 0.0);
+    assert_near(&untold["measured_refresh_hz"], 144.0, 0.01);
+    assert_eq!(untold["reason"], "refresh-is-multiple");
+}
+
+#[test]
+fn a_bad_script_names_its_fault() {
+    for (script, fault) in [
+        ("soon refresh=144", "expected seconds"),
+        ("5 colour=red", "with a name of refresh"),
+        ("5 refresh=2", "from 10 to 1000 Hz"),
+        ("5 driver=sulks", "one of honours"),
+        ("5 vrr=90", "--vrr must be below"),
+    ] {
+        Folder::new().assert_fails(&format!("simulate --at {script}"), 2, &[fault]);
+    }
+}

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::Result;
-use steadyframe::sim::{Score, SimFrame, Simulation};
-use steadyframe::{FrameRecord, Timestamp};
+use steadyframe::sim::{Load, Score, SimFrame, Simulation};
+use steadyframe::{FrameRecord, Settings, Timestamp};
 
-use crate::cli::SimulateArgs;
+use crate::cli::{Change, SimulateArgs};
 use crate::log::{DisplaySource, Row, ms};
 use crate::run::{Limits, Recorder, Wanted};
-use crate::summary::{Seen, Summary};
+use crate::summary::{Counts, Seen, Summary};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(60);
 /// The pacer is still learning the monitor for some of this time, so the score starts after it.
@@ -19,15 +19,23 @@ const SETTLING: Duration = Duration::from_secs(2);
 pub fn run(arguments: &SimulateArgs) -> Result<()> {
     let (settings, run) = (arguments.pacing.settings()?, &arguments.run);
     let model = arguments.model.model(&arguments.load)?;
+    let mut script = VecDeque::from(arguments.model.script()?);
     let duration = run.duration.or(run.frames.is_none().then_some(DEFAULT_DURATION));
     let limits = Limits::new(duration, run.frames)?;
     let mut recorder = Recorder::new(run)?;
 
     let mut simulation = Simulation::new(settings, model);
+    arguments.model.equip(simulation.machine_mut());
     let mut screen = Screen::default();
     let (mut early, mut settled) = (Score::default(), Score::default());
     let elapsed = |simulation: &Simulation| simulation.now().since(Timestamp::ZERO);
     while !limits.reached(elapsed(&simulation), simulation.schedule().time().frame_count()) {
+        while let Some((_, change)) = script.pop_front_if(|(at, _)| *at <= elapsed(&simulation)) {
+            apply(change, &mut simulation);
+            if matches!(change, Change::Hide(_)) {
+                [&mut early, &mut settled].into_iter().for_each(Score::break_off);
+            }
+        }
         let missed_before = simulation.missed_refreshes();
         let frame = simulation.frame();
         if frame.time.total() < SETTLING {
@@ -45,9 +53,39 @@ pub fn run(arguments: &SimulateArgs) -> Result<()> {
     let (score, from) =
         if settled.frames() >= 30 { (settled, SETTLING) } else { (early, Duration::ZERO) };
     let mut summary = Summary::new(simulation.schedule(), elapsed(&simulation), recorder.finish()?);
-    summary.missed_refreshes = simulation.missed_refreshes();
+    summary.counts = Counts {
+        missed_refreshes: simulation.missed_refreshes(),
+        dropped_frames: screen.dropped,
+        unseen_frames: 0,
+    };
     summary.simulated = Some(Seen::new(&score, from));
     summary.print(run.json)
+}
+
+fn apply(change: Change, simulation: &mut Simulation) {
+    let (mut model, settings) = (simulation.machine().model(), simulation.schedule().settings());
+    match change {
+        Change::Refresh(rate) => model.refresh = rate,
+        Change::Reported(rate) => model.reported = rate,
+        Change::Vrr(lowest) => model.variable_down_to = lowest,
+        Change::Driver(driver) => model.driver = driver,
+        Change::Queue(queue) => model.queue = queue,
+        Change::Jitter(jitter) => model.swap_jitter = jitter,
+        Change::Compositor(lead) => model.compositor = lead,
+        Change::Feedback(feedback) => model.feedback = feedback,
+        Change::Load(load) => model.load = Load { hitch: model.load.hitch, ..load },
+        Change::Hitch(hitch) => model.load.hitch = hitch,
+        Change::Gpu(gpu) => model.gpu = gpu,
+        Change::Mode(mode) => simulation.schedule_mut().set_settings(Settings { mode, ..settings }),
+        Change::Target(target) => {
+            simulation.schedule_mut().set_settings(Settings { target, ..settings })
+        }
+        Change::Blank(span) => simulation.machine_mut().blank_for(span),
+        Change::Lapse(span) => simulation.machine_mut().lapse_for(span),
+        Change::Hide(span) => simulation.hide_for(span),
+        Change::Move => simulation.machine_mut().move_to_another_monitor(),
+    }
+    simulation.machine_mut().set_model(model);
 }
 
 /// Replaces the pacer's estimates in each row with what the simulated screen really did.
@@ -55,6 +93,7 @@ pub fn run(arguments: &SimulateArgs) -> Result<()> {
 struct Screen {
     /// Each frame with the refreshes that were missed before it.
     unlogged: VecDeque<(SimFrame, u64)>,
+    dropped: u64,
 }
 
 impl Screen {
@@ -64,6 +103,7 @@ impl Screen {
         let Some((frame, missed)) = self.unlogged.pop_front() else { return row };
         let is_replaced =
             self.unlogged.front().is_some_and(|(next, _)| next.shown.at == frame.shown.at);
+        self.dropped += u64::from(is_replaced);
         Row {
             display_ms: (!is_replaced)
                 .then(|| ms(frame.time.total() + frame.shown.at.since(frame.start))),

@@ -25,11 +25,19 @@ pub struct Summary {
     reported_refresh_hz: Option<f64>,
     measured_refresh_hz: Option<f64>,
     timing_source: &'static str,
-    pub missed_refreshes: u64,
+    #[serde(flatten)]
+    pub counts: Counts,
     #[serde(flatten)]
     pub simulated: Option<Seen>,
     notices: Vec<String>,
     findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+pub struct Counts {
+    pub missed_refreshes: u64,
+    pub dropped_frames: u64,
+    pub unseen_frames: u64,
 }
 
 /// What a viewer of a simulated screen would have seen.
@@ -82,7 +90,11 @@ impl Summary {
             reported_refresh_hz: status.reported_refresh.map(Rate::hz).map(rounded),
             measured_refresh_hz: status.measured_refresh_hz.map(rounded),
             timing_source: status.timing_source.name(),
-            missed_refreshes: schedule.missed_refreshes(),
+            counts: Counts {
+                missed_refreshes: schedule.missed_refreshes(),
+                dropped_frames: schedule.dropped_frames(),
+                unseen_frames: schedule.unseen_frames(),
+            },
             simulated: None,
             notices: recording.notices,
             findings: diagnose(&recording.stream),
@@ -120,7 +132,13 @@ impl Display for Summary {
             figure(self.measured_refresh_hz, 3, " Hz")
         )?;
         writeln!(f, "  display times     {}", self.timing_source)?;
-        write!(f, "  missed refreshes  {}", self.missed_refreshes)?;
+        let Counts { missed_refreshes, dropped_frames, unseen_frames } = self.counts;
+        writeln!(f, "  missed refreshes  {missed_refreshes}")?;
+        write!(f, "  dropped frames    {dropped_frames}")?;
+        // The first few frames go unseen in any run.
+        if unseen_frames > self.frames / 10 {
+            write!(f, "; nothing told whether {unseen_frames} others were shown")?;
+        }
         if let Some(seen) = &self.simulated {
             writeln!(f, "\nOn the simulated screen, from {} s on:", seen.scored_from_seconds)?;
             writeln!(

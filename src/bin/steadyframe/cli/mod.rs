@@ -2,6 +2,7 @@
 
 mod model;
 mod pacing;
+mod script;
 mod values;
 
 use std::path::PathBuf;
@@ -16,6 +17,7 @@ use winit::dpi::LogicalSize;
 use crate::live::Scene;
 pub use model::ModelArgs;
 pub use pacing::PacingArgs;
+pub use script::Change;
 
 const EXAMPLES: &str = "\
 Examples:

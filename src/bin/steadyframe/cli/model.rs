@@ -3,8 +3,9 @@ use std::time::Duration;
 
 use clap::Args;
 use steadyframe::Rate;
-use steadyframe::sim::{Blocking, Driver, Feedback, Model, Timers};
+use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Machine, Model, Timers};
 
+use super::script::{self, Change};
 use super::values::{self, Reported};
 use super::{LoadArgs, conflict};
 
@@ -47,16 +48,59 @@ pub struct ModelArgs {
     /// GPU work per frame
     #[arg(long, value_name = "MS", default_value = "0", value_parser = values::millis)]
     gpu: Duration,
+    /// Give the pacer no GPU times
+    #[arg(long)]
+    no_gpu_timer: bool,
+    /// Tell the pacer the time of the latest refresh in each frame
+    #[arg(long)]
+    refresh_ticks: bool,
+    /// Each swap takes this long before it hands its frame over, or a range such as 1..2
+    #[arg(long, value_name = "MS", value_parser = values::load)]
+    swap_cost: Option<Load>,
+    /// A recurring late wake-up: 8@2 is 8 ms every 2 s
+    #[arg(long, value_name = "MS@SECONDS", value_parser = values::hitch)]
+    long_wake_ups: Option<Hitch>,
+    /// Change something in mid-run, such as '10 refresh=144', '5 lapse=0.7' or '8 load=3..9,move'
+    #[arg(long, num_args = 2, value_names = ["SECONDS", "CHANGES"])]
+    at: Vec<String>,
     /// The same seed gives the same run
     #[arg(long, default_value_t = 0)]
     seed: u64,
 }
 
 impl ModelArgs {
-    pub fn model(&self, load: &LoadArgs) -> Result<Model, clap::Error> {
-        if self.vrr.is_some_and(|lowest| lowest.hz() >= self.refresh.hz()) {
-            return Err(conflict(format!("--vrr must be below --refresh, {}", self.refresh)));
+    /// Gives `machine` what a [`Model`] does not hold.
+    pub fn equip(&self, machine: &mut Machine) {
+        machine.set_gpu_timer(!self.no_gpu_timer);
+        machine.set_refresh_ticks(self.refresh_ticks);
+        machine.set_swap_cost(self.swap_cost.unwrap_or_default());
+        machine.clock().set_long_wake_ups(self.long_wake_ups);
+    }
+
+    /// The changes of `--at`, in order. The report follows a new rate until it has been set itself.
+    pub fn script(&self) -> Result<Vec<(Duration, Change)>, clap::Error> {
+        let (mut script, mut follows) = (Vec::new(), self.reported.is_none());
+        let (mut refresh, mut lowest) = (self.refresh, self.vrr);
+        for at_once in script::parse(&self.at)?.chunk_by(|a, b| a.0 == b.0) {
+            follows &= !at_once.iter().any(|(_, change)| matches!(change, Change::Reported(_)));
+            for &(at, change) in at_once {
+                script.push((at, change));
+                match change {
+                    Change::Refresh(rate) => {
+                        refresh = rate;
+                        script.extend(follows.then_some((at, Change::Reported(Some(rate)))));
+                    }
+                    Change::Vrr(rate) => lowest = rate,
+                    _ => {}
+                }
+            }
+            check_range(lowest, refresh)?;
         }
+        Ok(script)
+    }
+
+    pub fn model(&self, load: &LoadArgs) -> Result<Model, clap::Error> {
+        check_range(self.vrr, self.refresh)?;
         Ok(Model {
             refresh: self.refresh,
             reported: self.reported.map_or(Some(self.refresh), |reported| reported.0),
@@ -72,5 +116,14 @@ impl ModelArgs {
             gpu: self.gpu,
             seed: self.seed,
         })
+    }
+}
+
+fn check_range(lowest: Option<Rate>, refresh: Rate) -> Result<(), clap::Error> {
+    match lowest {
+        Some(lowest) if lowest.hz() >= refresh.hz() => {
+            Err(conflict(format!("--vrr must be below --refresh, {refresh}")))
+        }
+        _ => Ok(()),
     }
 }
