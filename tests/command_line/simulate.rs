@@ -82,7 +82,7 @@ fn a_script_changes_the_machine_in_mid_run() {
     assert_near(&moved["animation_error_ms"], 0.0, 0.1);
     assert!(moved["notices"][0].as_str().unwrap().contains("vsync is ignored"));
 
-    let untold = folder.json("simulate --reported 60 --at 10 refresh=144,hz=48");
+    let untold = folder.json("simulate --reported 60 --at 10 refresh=144 --at 20 hz=48");
     assert_near(&untold["reported_refresh_hz"], 60.0, 0.0);
     assert_near(&untold["measured_refresh_hz"], 144.0, 0.01);
     assert_eq!(untold["reason"], "refresh-is-multiple");

@@ -364,6 +364,7 @@ impl Display {
         }
         let is_seen = release.at.is_some() && frame.blocked.in_swap;
         let has_gone_blind = self.tracker.note_sight(is_seen) && self.tracker.feed().is_none();
+        let is_off_grid = release.waited && !fits && self.tracker.feed().is_none();
         let is_surprise = match belief {
             Belief::NotHolding | Belief::Variable => Some(release.waited),
             Belief::Fixed(Footing::Seen) if aimed.is_some() && self.tracker.feed().is_none() => {
@@ -373,9 +374,7 @@ impl Display {
                 (self.tracker.sight() == Sight::Clear)
                     .then(|| !fits || !release.at.zip(aimed).is_some_and(is_near))
             }
-            _ => {
-                Some(release.at.is_some() && !fits || release.landing.is_some_and(|it| it.is_late))
-            }
+            _ => Some(is_off_grid || release.landing.is_some_and(|it| it.is_late)),
         };
         let is_doubted =
             self.is_settled() && is_surprise.is_some_and(|it| self.wait_doubt.add(it, now));
