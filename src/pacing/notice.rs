@@ -1,10 +1,12 @@
 use std::collections::VecDeque;
+use std::fmt;
 use std::mem::{Discriminant, discriminant};
 
 use crate::Rate;
 
 /// Something that the person at the screen should be told. Each kind is given once.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Notice {
     /// Vsync was on and frames did not wait for it, so the limiter took over.
     VsyncIgnored {
@@ -27,6 +29,38 @@ pub enum Notice {
         /// What was measured.
         measured_hz: f64,
     },
+}
+
+const DRIVER_OVERRIDES: &str =
+    "the graphics driver's control panel, and the variables vblank_mode and __GL_SYNC_TO_VBLANK";
+
+/// What was seen and what to try, in a few sentences that begin in lower case.
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::VsyncIgnored { observed_fps, fallback } => write!(
+                f,
+                "vsync is ignored: with it on, frames came at {observed_fps:.0} fps, so the limiter \
+                 holds {fallback} instead. Virtual and remote displays have no vsync; on a real one, \
+                 check {DRIVER_OVERRIDES}."
+            ),
+            Self::VsyncUnavailable => f.write_str(
+                "the swap interval cannot be set, so vsync is up to the driver and any waiting is \
+                 done in software. A newer graphics driver may allow it.",
+            ),
+            Self::VsyncForced { refresh_hz } => write!(
+                f,
+                "vsync is forced: it is switched off, yet frames keep to the {refresh_hz:.2} Hz \
+                 refresh. Check {DRIVER_OVERRIDES}, or try fullscreen."
+            ),
+            Self::RefreshMisreported { reported, measured_hz } => write!(
+                f,
+                "the display is reported as {reported} but takes frames at {measured_hz:.2} Hz. Check \
+                 its mode in the display settings. With several monitors the window may be synced \
+                 to another one, and a compositor that is short of time can be slower than any."
+            ),
+        }
+    }
 }
 
 /// The notices that have been given, and those of them that nobody has taken yet.

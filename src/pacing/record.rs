@@ -56,6 +56,7 @@ pub enum Fate {
 
 /// Where a display time comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TimingSource {
     /// Measured: Wayland's presentation-time protocol, or another per-frame report from a compositor.
     PresentationTime,

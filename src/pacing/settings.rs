@@ -51,7 +51,7 @@ impl Default for Settings {
     serde(rename_all = "kebab-case")
 )]
 pub enum Mode {
-    /// Vsync when the refresh rate is the target, otherwise the limiter at the target.
+    /// Vsync when the refresh rate is the target or just below it, otherwise the limiter at the target.
     #[default]
     Auto,
     /// The swap waits for the monitor.
@@ -110,6 +110,7 @@ pub enum Latency {
 
 /// How the platform makes a loop wait for the monitor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Throttle {
     /// The swap, or the next frame's first draw call, blocks.
     #[default]

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use super::TimingSource;
 use crate::Rate;
 
@@ -55,25 +57,45 @@ impl Pacing {
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
+#[non_exhaustive]
 pub enum Reason {
     /// The settings ask for it.
     Requested,
     /// Vsync is being tried for a few frames.
     Probing,
-    /// The refresh rate is the target.
+    /// The refresh rate is the target, or up to 2% below it.
     RefreshIsTarget,
     /// The refresh rate is not reported, and frames are too slow to measure it.
     RefreshUnknown,
-    /// The monitor is slower than the target, so vsync is off.
+    /// The monitor is slower than the target. Vsync is off if the system reports that, and stays on
+    /// if it was only measured.
     RefreshBelowTarget,
     /// The monitor is faster than the target, so vsync stays on under the limiter.
     RefreshAboveTarget,
     /// The monitor is a whole multiple of the target, so every frame lasts equally long.
     RefreshIsMultiple,
-    /// Vsync was asked for and frames did not wait for it.
+    /// Vsync was asked for and frames did not wait for it. The swap interval stays on.
     VsyncIgnored,
     /// The swap interval could not be set.
     VsyncUnavailable,
     /// The driver waits for the monitor although vsync is off.
     VsyncForced,
+}
+
+/// A few words in lower case, short enough for one line of a HUD.
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Requested => "as asked",
+            Self::Probing => "trying vsync for a few frames",
+            Self::RefreshIsTarget => "the monitor refreshes at the target",
+            Self::RefreshUnknown => "the refresh rate is not known yet",
+            Self::RefreshBelowTarget => "the monitor is slower than the target",
+            Self::RefreshAboveTarget => "the monitor is faster, so vsync stays on",
+            Self::RefreshIsMultiple => "the monitor is a multiple of the target",
+            Self::VsyncIgnored => "vsync is ignored here",
+            Self::VsyncUnavailable => "vsync cannot be switched on",
+            Self::VsyncForced => "the driver forces vsync",
+        })
+    }
 }

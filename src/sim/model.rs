@@ -60,6 +60,7 @@ impl Model {
 /// What a driver does with the swap interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum Driver {
     /// It does as asked.
     Honours,
@@ -76,6 +77,7 @@ pub enum Driver {
 /// Where a loop waits for the monitor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum Blocking {
     /// In the swap.
     Swap,
@@ -87,6 +89,7 @@ pub enum Blocking {
 
 /// Whether a platform says when frames were shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Feedback {
     /// It does not.
     Absent,

@@ -10,7 +10,7 @@ use steadyframe::{FrameRecord, Schedule, Timestamp};
 use crate::analysis::{LogStream, Stream};
 use crate::cli::RunArgs;
 use crate::log::{LogWriter, Row};
-use crate::{output, wording};
+use crate::output;
 
 /// The closing findings rest on at most this many frames, so memory stays flat.
 const KEPT_ROWS: usize = 1 << 16;
@@ -76,7 +76,7 @@ impl Recorder {
         mut to_row: impl FnMut(&FrameRecord) -> Row,
     ) -> Result<()> {
         while let Some(notice) = schedule.take_notice() {
-            let text = wording::notice(notice);
+            let text = notice.to_string();
             output::tell(&text);
             self.notices.push(text);
         }

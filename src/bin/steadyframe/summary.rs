@@ -119,12 +119,7 @@ impl Display for Summary {
             figure(self.fps, 2, " fps")
         )?;
         let target = self.target_hz.map(|hz| format!(", target {hz:.2} Hz")).unwrap_or_default();
-        writeln!(
-            f,
-            "  pacing            {}{target} ({})",
-            self.mode.name(),
-            wording::reason(self.reason)
-        )?;
+        writeln!(f, "  pacing            {}{target} ({})", self.mode.name(), self.reason)?;
         writeln!(
             f,
             "  refresh rate      reported {}, measured {}",

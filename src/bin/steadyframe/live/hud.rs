@@ -9,7 +9,6 @@ use steadyframe::{
 use super::graph::Graph;
 use crate::draw::palette::{DIM, ORANGE, PANEL, RULE, SKY, WHITE, YELLOW};
 use crate::draw::{Align, Canvas, Colour, KEY_LINE_HEIGHT, Rect, Style, key_line};
-use crate::wording;
 
 const PANEL_AREA: Rect = Rect::new(12.0, 12.0, 396.0, 196.0);
 const LINE: f32 = 15.0;
@@ -114,11 +113,11 @@ impl Hud {
         );
 
         let asked = schedule.settings().mode.name();
-        let why = match (status.reason, status.pacing) {
-            (Reason::Requested, Pacing::Vsync) => "each swap waits for the monitor",
-            (Reason::Requested, Pacing::Limiter) => "software deadlines, vsync off; it may tear",
-            (Reason::Requested, Pacing::Uncapped) => "no waiting at all; it may tear",
-            (reason, _) => wording::reason(reason),
+        let why: &dyn std::fmt::Display = match (status.reason, status.pacing) {
+            (Reason::Requested, Pacing::Vsync) => &"each swap waits for the monitor",
+            (Reason::Requested, Pacing::Limiter) => &"software deadlines, vsync off; it may tear",
+            (Reason::Requested, Pacing::Uncapped) => &"no waiting at all; it may tear",
+            _ => &status.reason,
         };
         canvas.text(rest.take_top(LINE), Style::body(DIM), format_args!("{asked}: {why}"));
     }

@@ -63,9 +63,10 @@ impl Row {
             display_ms: (record.fate != Fate::Dropped)
                 .then(|| ms(time.total() + record.display.since(record.start))),
             display_source: match record.display_source {
-                TimingSource::PresentationTime => DisplaySource::PresentationTime,
-                TimingSource::SyncControl => DisplaySource::SyncControl,
                 TimingSource::Estimated => DisplaySource::Estimated,
+                TimingSource::SyncControl => DisplaySource::SyncControl,
+                // The format's name for any other per-frame report.
+                _ => DisplaySource::PresentationTime,
             },
             missed_refreshes: record.missed_refreshes,
             after_hidden: record.after_hidden.into(),
