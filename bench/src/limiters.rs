@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use libloading::Library;
-use steadyframe::{Pacer, Rate};
+use steadyframe::{Pacer, Rate, SystemClock};
 
 pub struct Sdl {
     delay_precise: unsafe extern "C" fn(u64),
@@ -53,13 +53,15 @@ impl<'a> Limiter<'a> {
         }
     }
 
-    /// Waits for the next frame. The pacer keeps deadlines of its own.
-    pub fn wait(&mut self, deadline: Instant) {
+    /// Waits for the next frame, and returns when that was due. The pacer keeps deadlines of its own.
+    pub fn wait(&mut self, deadline: Instant) -> Instant {
         let remaining = || deadline.saturating_duration_since(Instant::now());
         match self {
             Self::Steadyframe(pacer) => {
                 pacer.present(|| ());
+                let own = pacer.schedule().start_deadline().map(SystemClock::instant_at);
                 pacer.begin_frame();
+                return own.unwrap_or(deadline);
             }
             Self::Sdl(sdl) => sdl.delay(remaining()),
             Self::SpinSleep => spin_sleep::sleep_until(deadline),
@@ -70,5 +72,6 @@ impl<'a> Limiter<'a> {
                 }
             }
         }
+        deadline
     }
 }

@@ -67,11 +67,13 @@ fn compare_limiters(arguments: &Arguments) -> Result<()> {
         println!("{}", serde_json::to_string_pretty(&rows)?);
         return Ok(());
     }
-    println!("| Hz | Machine | Limiter | Rate error ppm | p50 µs | p95 µs | p99 µs | CPU % |");
-    println!("|--:|---|---|--:|--:|--:|--:|--:|");
+    println!(
+        "| Hz | Machine | Limiter | Rate error ppm | Interval p50 µs | p95 | p99 | Late p50 µs | p95 | p99 | CPU % |"
+    );
+    println!("|--:|---|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     for row in rows {
         println!(
-            "| {} | {} | {} | {:.0} | {:.2} | {:.2} | {:.1} | {:.2} |",
+            "| {} | {} | {} | {:.0} | {:.2} | {:.1} | {:.0} | {:.2} | {:.1} | {:.0} | {:.2} |",
             row.hz,
             if row.loaded { "loaded" } else { "idle" },
             row.limiter,
@@ -79,6 +81,9 @@ fn compare_limiters(arguments: &Arguments) -> Result<()> {
             row.p50_us,
             row.p95_us,
             row.p99_us,
+            row.late_p50_us,
+            row.late_p95_us,
+            row.late_p99_us,
             row.cpu_percent
         );
     }

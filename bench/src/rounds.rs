@@ -22,12 +22,17 @@ pub struct Row {
     pub p50_us: f64,
     pub p95_us: f64,
     pub p99_us: f64,
+    /// From the deadline to the frame's start.
+    pub late_p50_us: f64,
+    pub late_p95_us: f64,
+    pub late_p99_us: f64,
     pub cpu_percent: f64,
 }
 
 #[derive(Default)]
 struct Tally {
     intervals: Vec<Duration>,
+    lateness: Vec<Duration>,
     cpu: Duration,
 }
 
@@ -46,16 +51,18 @@ fn run_round(limiter: &mut Limiter, rate: Rate, tally: &mut Tally) {
     let origin = Instant::now();
     let mut deadlines = (0..).map(|frame| origin + rate.time_of(frame));
     let mut next_frame = || {
-        limiter.wait(deadlines.next().expect("the range has no end"));
-        Instant::now()
+        let due = limiter.wait(deadlines.next().expect("the range has no end"));
+        (Instant::now(), due)
     };
     for _ in 1..LEAD_IN_FRAMES {
         next_frame();
     }
     tally.intervals.reserve(ROUND_FRAMES as usize);
-    let (mut previous, cpu_before) = (next_frame(), cpu_time());
+    tally.lateness.reserve(ROUND_FRAMES as usize);
+    let ((mut previous, _), cpu_before) = (next_frame(), cpu_time());
     for _ in 0..ROUND_FRAMES {
-        let now = next_frame();
+        let (now, due) = next_frame();
+        tally.lateness.push(now.saturating_duration_since(due));
         tally.intervals.push(now - previous);
         previous = now;
     }
@@ -67,10 +74,10 @@ fn cpu_time() -> Duration {
 }
 
 fn row(limiter: &Limiter, rate: Rate, loaded: bool, tally: &Tally) -> Row {
-    let error_us = |interval: &Duration| interval.abs_diff(rate.period()).as_secs_f64() * 1e6;
-    let mut errors_us: Vec<f64> = tally.intervals.iter().map(error_us).collect();
-    errors_us.sort_by(f64::total_cmp);
-    let frames = errors_us.len();
+    let [p50_us, p95_us, p99_us] =
+        percentiles_us(tally.intervals.iter().map(|it| it.abs_diff(rate.period())));
+    let [late_p50_us, late_p95_us, late_p99_us] = percentiles_us(tally.lateness.iter().copied());
+    let frames = tally.intervals.len();
     let seconds = tally.intervals.iter().sum::<Duration>().as_secs_f64();
     Row {
         limiter: limiter.name(),
@@ -78,9 +85,19 @@ fn row(limiter: &Limiter, rate: Rate, loaded: bool, tally: &Tally) -> Row {
         loaded,
         frames,
         rate_error_ppm: (frames as f64 / seconds / rate.hz() - 1.0) * 1e6,
-        p50_us: errors_us[frames / 2],
-        p95_us: errors_us[frames * 95 / 100],
-        p99_us: errors_us[frames * 99 / 100],
+        p50_us,
+        p95_us,
+        p99_us,
+        late_p50_us,
+        late_p95_us,
+        late_p99_us,
         cpu_percent: 100.0 * tally.cpu.as_secs_f64() / seconds,
     }
+}
+
+/// The 50th, 95th and 99th.
+fn percentiles_us(spans: impl Iterator<Item = Duration>) -> [f64; 3] {
+    let mut sorted: Vec<_> = spans.collect();
+    sorted.sort();
+    [50, 95, 99].map(|percent| sorted[sorted.len() * percent / 100].as_secs_f64() * 1e6)
 }
