@@ -71,7 +71,7 @@ impl Rate {
 
     /// The rate in hertz.
     pub fn hz(self) -> f64 {
-        self.cycles as f64 / self.seconds as f64
+        self.cycles.cast_signed() as f64 / self.seconds.cast_signed() as f64
     }
 
     /// One period, rounded down to the nanosecond. Use [`time_of`](Self::time_of) for several.
@@ -93,7 +93,7 @@ impl Rate {
 
     /// One period, unrounded.
     pub(crate) fn span(self) -> Span {
-        Span::from_nanos(1e9 * self.seconds as f64 / self.cycles as f64)
+        Span::from_nanos(1e9 * self.seconds.cast_signed() as f64 / self.cycles.cast_signed() as f64)
     }
 
     pub(crate) fn is_whole_hertz(self) -> bool {

@@ -36,7 +36,12 @@ impl Span {
 
     /// The nearest duration; a negative span gives zero.
     pub fn duration(self) -> Duration {
-        Duration::from_nanos((self.0 + 0.5) as u64)
+        Duration::from_nanos(((self.0 + 0.5) as i64).max(0).unsigned_abs())
+    }
+
+    /// To the nanosecond, as a [`Duration`] would hold it.
+    pub fn rounded(self) -> Self {
+        Self((self.0 + 0.5) as i64 as f64)
     }
 
     pub fn abs(self) -> Self {
@@ -44,11 +49,11 @@ impl Span {
     }
 
     pub fn min(self, other: Self) -> Self {
-        Self(self.0.min(other.0))
+        if other < self { other } else { self }
     }
 
     pub fn max(self, other: Self) -> Self {
-        Self(self.0.max(other.0))
+        if other > self { other } else { self }
     }
 
     /// This span moved a `share` of the way to `other`: one step of a running mean.
@@ -74,7 +79,10 @@ impl Span {
 
 impl From<Duration> for Span {
     fn from(duration: Duration) -> Self {
-        Self(duration.as_secs() as f64 * 1e9 + f64::from(duration.subsec_nanos()))
+        Self(
+            duration.as_secs().min(1 << 62).cast_signed() as f64 * 1e9
+                + f64::from(duration.subsec_nanos()),
+        )
     }
 }
 
@@ -151,13 +159,12 @@ impl Sum for Span {
 pub(crate) struct Refreshes(pub i64);
 
 impl Refreshes {
-    pub const NONE: Self = Self(0);
     pub const ONE: Self = Self(1);
 
     /// Rounds down. `f64::floor` is a library call on most targets, and a frame needs a dozen.
     pub fn floor(count: f64) -> Self {
         let whole = count as i64;
-        Self(whole.saturating_sub(i64::from(whole as f64 > count)))
+        Self(whole.wrapping_sub(i64::from(whole as f64 > count)))
     }
 
     pub fn as_f64(self) -> f64 {
@@ -180,7 +187,7 @@ impl Add for Refreshes {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self(self.0.saturating_add(other.0))
+        Self(self.0.wrapping_add(other.0))
     }
 }
 
@@ -188,7 +195,7 @@ impl Sub for Refreshes {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        Self(self.0.saturating_sub(other.0))
+        Self(self.0.wrapping_sub(other.0))
     }
 }
 

@@ -34,15 +34,15 @@ impl Timestamp {
         self.0.saturating_sub(other.0) as f64
     }
 
-    /// The signed time from `other` to this moment.
+    /// The signed time from `other` to this moment, which must be within 292 years of it.
     pub(crate) fn minus(self, other: Self) -> Span {
-        Span::from_nanos(self.ns_since(other))
+        Span::from_nanos(self.0.wrapping_sub(other.0) as f64)
     }
 
     /// This moment moved by a signed span, to the nearest nanosecond.
     pub(crate) fn shifted(self, span: Span) -> Self {
         let nanos = span.as_nanos();
-        Self(self.0.saturating_add((nanos + 0.5_f64.copysign(nanos)) as i64))
+        Self(self.0.wrapping_add((nanos + 0.5_f64.copysign(nanos)) as i64))
     }
 }
 

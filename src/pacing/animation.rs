@@ -61,7 +61,7 @@ impl Animation {
         let share = if self.owed.abs() > noise { 1.0 } else { SLEW };
         // An animation that has got ahead slows down, and does not stop.
         let delta = (even + self.owed * share).max(usual / 8.0);
-        let delta = Span::from(delta.duration());
+        let delta = delta.rounded();
         self.owed += even - delta;
         delta
     }

@@ -126,7 +126,7 @@ impl History {
     pub fn find(&self, shown: Presentation, now: Timestamp) -> Option<Sent> {
         let index = self.index_of(shown.frame)?;
         let in_its_time =
-            self.entries[index].record.start <= shown.at && shown.at.minus(now) <= STAMPED_AHEAD;
+            self.entries[index].record.start <= shown.at && shown.at <= now.shifted(STAMPED_AHEAD);
         let in_order =
             self.latest_shown.is_none_or(|it| it.frame < shown.frame && it.at <= shown.at);
         (in_its_time && in_order).then(|| self.sent(index))
@@ -157,7 +157,14 @@ impl History {
         let is_fitted = geometry.is_some_and(|it| it.is_fitted);
         let is_new = is_fitted && !std::mem::replace(&mut self.was_fitted, is_fitted);
         self.was_fitted = is_fitted;
-        self.place(self.entries.len().saturating_sub(if is_new { REPLAYED } else { 2 }), geometry);
+        // A wait before the latest frame's swap has told of the one before it.
+        let is_told = self
+            .entries
+            .iter()
+            .nth_back(1)
+            .is_some_and(|it| it.queued.released.is_some() && it.record.fate == Fate::Unseen);
+        let count = if is_new { REPLAYED } else { 1 + usize::from(is_told) };
+        self.place(self.entries.len().saturating_sub(count), geometry);
         self.count(geometry, has_feedback);
     }
 

@@ -34,29 +34,26 @@ pub(super) fn refresh_of(
     geometry: Geometry,
 ) -> Option<Placed> {
     let (grid, spacing) = (geometry.grid, frame.gait.spacing()?);
-    let first = grid.after(frame.ready.shifted(geometry.latch));
-    let previous = before.and_then(|it| it.refresh);
-    let last = grid.step(first, Refreshes(MOST_AHEAD * spacing.0 + spacing.0 - 1));
-    let in_turn = previous.map_or(first, |it| grid.step(it, spacing).clamp(first, last));
+    let first = grid.number_after(frame.ready.shifted(geometry.latch));
+    let last = first + Refreshes((MOST_AHEAD + 1) * spacing.0 - 1);
+    let previous = before.and_then(|it| it.refresh).map(|at| grid.number_nearest(at));
+    let in_turn = previous.map_or(first, |it| (it + spacing).clamp(first, last));
 
-    let on_grid =
-        |at: &Timestamp| geometry.is_fitted && at.minus(grid.nearest(*at)).abs() <= grid.doubt();
-    let Some(released) = frame.released.filter(on_grid).map(|at| grid.nearest(at)) else {
-        return Some(Placed { refresh: in_turn, is_seen: false });
+    let release_of = |it: &Queued| grid.number_at(it.released.filter(|_| geometry.is_fitted)?);
+    let Some(released) = release_of(frame) else {
+        return Some(Placed { refresh: grid.refresh(in_turn), is_seen: false });
     };
-    let earlier_release =
-        before.filter(|it| it.gait.is_throttled()).and_then(|it| it.released).filter(on_grid);
-    let refresh = match (previous, earlier_release) {
+    let earlier = before.filter(|it| it.gait.is_throttled() && frame.gait.is_throttled());
+    let number = match (previous, earlier.and_then(release_of)) {
         // With the queue full, frames leave it as far apart as they were let in.
-        (Some(previous), Some(earlier)) if frame.gait.is_throttled() => grid
-            .step(previous, grid.between(earlier, released).max(Refreshes::ONE))
-            .min(last)
-            .max(released),
+        (Some(previous), Some(earlier)) => {
+            (previous + (released - earlier).max(Refreshes::ONE)).min(last).max(released)
+        }
         // Only this frame can have been shown after the one before it.
-        (Some(previous), _) if grid.between(previous, released) <= Refreshes::NONE => in_turn,
+        (Some(previous), _) if released <= previous => in_turn,
         _ => released,
     };
-    Some(Placed { refresh, is_seen: true })
+    Some(Placed { refresh: grid.refresh(number), is_seen: true })
 }
 
 #[cfg(test)]

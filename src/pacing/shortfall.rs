@@ -16,6 +16,9 @@ impl Shortfall {
     /// Takes a frame that was shown `step` after the one before it, and was meant to be after
     /// `planned`. Returns the refreshes that should have had a new frame and showed the old one.
     pub fn missed(&mut self, step: Span, planned: Span, period: Span) -> u32 {
+        if step < planned + period / 4.0 && self.refreshes == 0.0 {
+            return 0;
+        }
         if planned.out_of_step(period) < period / 50.0 {
             self.refreshes = 0.0;
             return (step - planned).in_refreshes(period).count();

@@ -62,7 +62,10 @@ impl Work {
         self.timer =
             self.timer.filter(|&(_, age)| age < GPU_PATIENCE).map(|(gpu, age)| (gpu, age + 1));
         self.cpu.add(cpu, period);
-        self.gpu.add(self.latest_gpu().unwrap_or_default(), period);
+        match self.latest_gpu() {
+            Some(gpu) => self.gpu.add(gpu, period),
+            None => self.gpu = Load::default(),
+        }
     }
 
     pub fn cpu(&self) -> Load {

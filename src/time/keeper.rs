@@ -41,8 +41,11 @@ impl Timekeeper {
             Motion::PerFrame => Rate::HZ_60.period(),
         };
         let clamped = delta.min(LONGEST_DELTA.max(2 * step.period));
-        let speed = if self.paused { 0.0 } else { self.scale.factor() };
-        self.time.delta = (Span::from(clamped) * speed).duration();
+        self.time.delta = match self.scale {
+            _ if self.paused => Duration::ZERO,
+            TimeScale::NORMAL => clamped,
+            scale => (Span::from(clamped) * scale.factor()).duration(),
+        };
         self.time.animation += self.time.delta;
         self.time.raw_delta = step.raw;
         self.time.total += step.raw;

@@ -9,7 +9,7 @@ use super::margin::Margin;
 use super::{Launch, Outlook};
 use crate::pacing::Latency;
 use crate::pacing::animation::Aim;
-use crate::pacing::display::Geometry;
+use crate::pacing::display::{Geometry, Grid};
 use crate::pacing::handover::{Gait, Landing};
 use crate::span::{Refreshes, Span};
 use crate::{Rate, Timestamp};
@@ -37,6 +37,17 @@ struct Slot {
     carry: f64,
 }
 
+/// The next frame's place, in the numbers of the present grid.
+#[derive(Clone, Copy, Debug)]
+struct Next {
+    /// Its slot, or the first refresh after that which a late frame leaves free.
+    due: Refreshes,
+    slot: Refreshes,
+    carry: f64,
+    /// From the previous slot.
+    planned: Refreshes,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Held {
     latest: Option<Slot>,
@@ -46,17 +57,17 @@ pub(crate) struct Held {
 impl Held {
     pub(super) fn start_deadline(&self, step: Step, outlook: &Outlook) -> Option<Timestamp> {
         let geometry = outlook.geometry?;
-        let (refresh, ..) = self.next(step, outlook, geometry)?;
+        let (grid, widest) = (geometry.grid, widest_lead(geometry));
         let lead = match outlook.settings.latency {
-            Latency::Normal => widest_lead(geometry),
+            Latency::Normal => widest,
             // Swap timing places the grid late by the mean wake-up delay, about twice the scatter.
             Latency::Low => {
-                let least = geometry.latch + geometry.grid.scatter() * 2.0;
-                let lead = self.margin.lead(widest_lead(geometry)) + geometry.grid.scatter() * 2.0;
-                lead.max(least + geometry.grid.period() / 32.0)
+                self.margin.lead(widest).max(geometry.latch + grid.period() / 32.0)
+                    + grid.scatter() * 2.0
             }
         };
-        Some(refresh.shifted(-lead - outlook.work.gpu().budget() - outlook.work.cpu().budget()))
+        let work = outlook.work.gpu().budget() + outlook.work.cpu().budget();
+        Some(grid.refresh(self.next(step, outlook, grid)?.due).shifted(-lead - work))
     }
 
     pub(super) fn launch(
@@ -68,25 +79,26 @@ impl Held {
     ) -> Option<Launch> {
         let geometry = outlook.geometry?;
         let (grid, earliest) = (geometry.grid, outlook.earliest(geometry, now));
-        let next = self.next(step, outlook, geometry);
-        let due = next.map_or(earliest, |(refresh, ..)| refresh);
-        let refresh = due.max(earliest);
-        let is_made_up = |slot: &Slot| match step {
-            Step::Every(_) => false,
-            Step::Mean(rate) => refresh.minus(slot.refresh) <= rate.span() * CATCH_UP,
-        };
-        let slot = next.map_or(Slot { refresh, carry: 0.5 }, |(_, slot, _)| slot);
-        self.latest = Some(if is_made_up(&slot) { slot } else { Slot { refresh, ..slot } });
+        let next = self.next(step, outlook, grid);
+        let Next { due, slot, carry, .. } = next.unwrap_or(Next {
+            due: earliest,
+            slot: earliest,
+            carry: 0.5,
+            planned: Refreshes::ONE,
+        });
+        let number = due.max(earliest);
+        let is_made_up = matches!(step, Step::Mean(rate) if grid.period() * (number - slot) <= rate.span() * CATCH_UP);
+        self.latest =
+            Some(Slot { refresh: grid.refresh(if is_made_up { slot } else { number }), carry });
         // A late frame goes as soon as it can, and where it then lands depends on the phase.
+        let refresh = grid.refresh(number);
         Some(Launch {
-            swap_at: Some(due.shifted(-widest_lead(geometry) - outlook.work.gpu().typical)),
-            aim: if refresh == due || is_fresh {
-                Aim::Refresh(refresh, grid)
-            } else {
-                Aim::Unknown
-            },
+            swap_at: Some(
+                grid.refresh(due).shifted(-widest_lead(geometry) - outlook.work.gpu().typical),
+            ),
+            aim: if number == due || is_fresh { Aim::Refresh(refresh, grid) } else { Aim::Unknown },
             gait: Gait::Paced { aimed: Some(refresh) },
-            planned: next.map(|(.., planned)| grid.period() * planned),
+            planned: next.map(|next| grid.period() * next.planned),
         })
     }
 
@@ -96,25 +108,23 @@ impl Held {
         }
     }
 
-    /// The refresh for the next frame, its slot, and the step to that from the previous slot.
-    fn next(
-        &self,
-        step: Step,
-        outlook: &Outlook,
-        geometry: Geometry,
-    ) -> Option<(Timestamp, Slot, Refreshes)> {
-        let (grid, last) = (geometry.grid, outlook.last?);
-        let first = Slot { refresh: last, carry: 0.5 };
-        let (from, refreshes) = match (step, self.latest) {
-            (Step::Every(count), _) => (first, count.get().into()),
-            (Step::Mean(rate), latest) => (latest.unwrap_or(first), rate.span() / grid.period()),
+    fn next(&self, step: Step, outlook: &Outlook, grid: Grid) -> Option<Next> {
+        let last = grid.number_nearest(outlook.last?);
+        let (from, owed) = match (step, self.latest) {
+            (Step::Every(count), _) => (last, 0.5 + f64::from(count.get())),
+            (Step::Mean(rate), None) => (last, 0.5 + rate.span() / grid.period()),
+            (Step::Mean(rate), Some(slot)) => {
+                (grid.number_nearest(slot.refresh), slot.carry + rate.span() / grid.period())
+            }
         };
-        let planned = Refreshes::floor(from.carry + refreshes);
-        let slot = Slot {
-            refresh: grid.step(from.refresh, planned),
-            carry: from.carry + refreshes - planned.as_f64(),
-        };
-        Some((slot.refresh.max(grid.step(last, Refreshes::ONE)), slot, planned))
+        let planned = Refreshes::floor(owed);
+        let slot = from + planned;
+        Some(Next {
+            due: slot.max(last + Refreshes::ONE),
+            slot,
+            carry: owed - planned.as_f64(),
+            planned,
+        })
     }
 }
 

@@ -98,11 +98,11 @@ pub(super) struct Outlook<'a> {
 }
 
 impl Outlook<'_> {
-    /// The first refresh that a frame of typical work can make, if it starts `now`.
-    fn earliest(&self, geometry: Geometry, now: Timestamp) -> Timestamp {
+    /// The number of the first refresh that a frame of typical work can make, if it starts `now`.
+    fn earliest(&self, geometry: Geometry, now: Timestamp) -> Refreshes {
         let swap = now.shifted(self.work.cpu().typical);
         let gpu_free = self.previous.map_or(swap, |previous| previous.ready.max(swap));
-        geometry.grid.after(gpu_free.shifted(self.work.gpu().typical + geometry.latch))
+        geometry.grid.number_after(gpu_free.shifted(self.work.gpu().typical + geometry.latch))
     }
 }
 

@@ -30,12 +30,13 @@ impl Synced {
         self.ran_free = if waited { 0 } else { self.ran_free.saturating_add(1) };
         let aim = outlook.geometry.filter(|_| is_fresh).map_or(Aim::Unknown, |geometry| {
             let grid = geometry.grid;
-            let in_turn = |earliest| {
-                outlook.last.map_or(earliest, |last| grid.step(last, spacing).max(earliest))
+            let free_from = outlook.last.map(|last| grid.number_nearest(last) + spacing);
+            let in_turn = |earliest: Refreshes| {
+                grid.refresh(free_from.map_or(earliest, |it| it.max(earliest)))
             };
             // Frames that each begin at a refresh are as far apart on the screen as their starts, and
             // a guess at whether one will miss the next refresh only adds to the error.
-            let next = in_turn(grid.step(grid.latest_by(now), Refreshes::ONE));
+            let next = in_turn(grid.number_by(now) + Refreshes::ONE);
             match (was_free, self.is_free()) {
                 (false, false) => Aim::Refresh(next, grid),
                 (true, true) => Aim::Refresh(in_turn(outlook.earliest(geometry, now)), grid),

@@ -51,8 +51,15 @@ impl Fit {
         }
     }
 
-    /// The grid so far. Until [`is_locked`](Self::is_locked) it is no more than a guess.
-    pub fn grid(&self) -> Grid {
+    pub fn scatter(&self) -> Span {
+        self.scatter
+    }
+
+    pub fn is_closer_than(&self, share: f64) -> bool {
+        self.scatter < self.period * share
+    }
+
+    fn grid(&self) -> Grid {
         Grid::new(self.anchor, self.period, self.scatter)
     }
 
@@ -80,15 +87,20 @@ impl Fit {
     /// Takes a time that should be a refresh, and returns whether it lies on a locked grid.
     pub fn observe(&mut self, at: Timestamp, seed: Span) -> bool {
         // Where the fit is too young to count the refreshes in a pause, the believed period does.
-        let (doubt, gap) = (self.period_doubt(), at.minus(self.latest) / self.period);
-        if doubt * gap > self.period * 0.75 && self.locked && (self.period - seed).abs() <= doubt {
-            self.period = seed;
+        let pause = at.minus(self.latest);
+        if self.locked && pause > self.period * f64::from(LOCK_SAMPLES) {
+            let doubt = self.period_doubt();
+            if doubt * (pause / self.period) > self.period * 0.75
+                && (self.period - seed).abs() <= doubt
+            {
+                self.period = seed;
+            }
         }
         let fits = self.take(at);
         if !self.period.is_near(seed, SEED_TOLERANCE) || !self.stands() {
             *self = Self::new(at, seed);
         }
-        self.locked |= self.samples >= LOCK_SAMPLES && self.scatter < self.period / 7.0;
+        self.locked |= self.samples >= LOCK_SAMPLES && self.is_closer_than(1.0 / 7.0);
         fits && self.locked
     }
 
@@ -101,7 +113,7 @@ impl Fit {
     fn stands(&self) -> bool {
         let misfits = self.misfits.count_ones();
         match self.locked {
-            true => misfits < 10 && self.scatter < self.period / 5.0,
+            true => misfits < 10 && self.is_closer_than(1.0 / 5.0),
             false => misfits < 3 && self.samples < 4 * LOCK_SAMPLES,
         }
     }
@@ -117,7 +129,7 @@ impl Fit {
             (self.anchor, self.phase_variance, self.covariance) = (at, 1.0, 0.0);
             return true;
         }
-        let error = at.minus(grid.nearest(at));
+        let error = at.minus(self.anchor) - self.period * gap;
         let widest = self.period / 3.0;
         let gate = if self.locked { (grid.doubt() * widening).min(widest) } else { widest };
         let fits = gap >= Refreshes::ONE && error.abs() <= gate;
@@ -129,9 +141,9 @@ impl Fit {
         let share = 1.0 / f64::from(self.samples.min(16));
         self.scatter = self.scatter.towards(error.abs().min(gate) / widening, share);
         if fits {
-            let phase_gain = phase_variance / (phase_variance + 1.0);
-            let period_gain = covariance / (phase_variance + 1.0);
-            self.anchor = grid.nearest(at).shifted(error * phase_gain);
+            let weight = (phase_variance + 1.0).recip();
+            let (phase_gain, period_gain) = (phase_variance * weight, covariance * weight);
+            self.anchor = self.anchor.shifted(self.period * gap + error * phase_gain);
             self.period += error * period_gain;
             self.phase_variance = phase_gain;
             self.covariance = period_gain;

@@ -8,7 +8,7 @@ use super::scan::Kind;
 use super::tracker::{Feed, Sight};
 use super::trial::{Prior, Verdict};
 use super::watch::Reading;
-use super::{Belief, Display, Footing, Headroom, RETRY_SHARE, Vsync};
+use super::{Belief, Display, Footing, Grid, Headroom, RETRY_SHARE, Vsync};
 use crate::Timestamp;
 use crate::pacing::handover::{Gait, Goal, Handover, Landing, Sent};
 use crate::pacing::{Presentation, Scanout};
@@ -171,7 +171,13 @@ impl Display {
     fn refreshed(&mut self, at: Timestamp, gait: Gait, may_show: impl Fn(Kind) -> bool) -> bool {
         let Some(period) = self.period() else { return false };
         self.probe.saw_refresh();
-        self.scan.refresh(at, period, may_show);
+        // Frames that are held for a steady grid keep in step, and so cannot vote.
+        if !(matches!(gait, Gait::Paced { aimed: Some(_) })
+            && self.scan.is_decided()
+            && self.tracker.is_steady())
+        {
+            self.scan.refresh(at, period, may_show);
+        }
         if gait.is_throttled() {
             self.scan.was_busy(at, period);
         }
@@ -188,10 +194,8 @@ impl Display {
             Gait::Paced { .. } => is_fixed,
             Gait::Unsynced { .. } => is_fixed || fitted.is_near(period, 0.02),
         };
-        if let Some(estimate) = self
-            .tracker
-            .estimate()
-            .filter(|it| fits && self.tracker.is_rigid() && is_its_own(it.period))
+        if let Some(estimate) =
+            self.tracker.fresh_estimate().filter(|it| fits && is_its_own(it.period))
         {
             self.refresh.measure(estimate);
         }
@@ -201,15 +205,13 @@ impl Display {
     /// Takes the refresh that showed a frame with vsync on.
     fn landed(&mut self, frame: Sent, at: Timestamp) -> Option<Landing> {
         let grid = self.geometry().filter(|it| it.is_fitted)?.grid;
-        let (refresh, spacing) = (grid.nearest(at), frame.gait.spacing()?);
-        if at.minus(refresh).abs() > grid.doubt() {
-            return None;
-        }
-        let was_free = frame.follows.is_some_and(|before| grid.between(before, refresh) > spacing);
-        let made = refresh.minus(frame.ready);
+        let (number, spacing) = (grid.number_at(at)?, frame.gait.spacing()?);
+        let was_free =
+            frame.follows.is_some_and(|before| number - grid.number_nearest(before) > spacing);
+        let made = grid.refresh(number).minus(frame.ready);
         self.latch.landed(made, was_free.then(|| made - grid.period()));
         let Gait::Paced { aimed: Some(aimed) } = frame.gait else { return None };
-        let is_late = grid.between(aimed, refresh) > Refreshes::NONE;
+        let is_late = number > grid.number_nearest(aimed);
         Some(Landing { aimed, ready: frame.ready, is_late })
     }
 
@@ -222,12 +224,11 @@ impl Display {
         if !waited || gait.spacing().is_none() || self.tracker.feed().is_some() {
             return nothing;
         }
-        let grid = self.tracker.grid(period);
-        let began = at.shifted(-frame.blocked.longest);
-        let is_slow_swap = self.tracker.is_locked() && grid.latest_by(at) < began;
         let is_queued = gait.is_throttled()
             && !(gait == Gait::Probing && self.scan.is_woken_by(frame.sent.ready));
-        if is_slow_swap && !is_queued {
+        let is_slow_swap =
+            |grid: Grid| grid.number_by(at) < grid.number_after(at.shifted(-frame.blocked.longest));
+        if !is_queued && self.tracker.is_locked() && is_slow_swap(self.tracker.grid(period)) {
             return nothing;
         }
         if gait == Gait::Probing && frame.gpu.is_some() && !self.scan.is_woken_by(frame.sent.ready)
@@ -350,6 +351,7 @@ impl Display {
         let (belief, now) = (self.belief(), frame.blocked.until);
         let can_fill_queue = self.period().is_some_and(|period| frame.bottleneck < period);
         let wanted = match belief {
+            _ if !self.probe.may_sound() => None,
             _ if !can_fill_queue || self.vsync != Vsync::Trusted => None,
             _ if !self.scan.has_sign() => Some(Want::Anything),
             _ if self.scan.is_variable() => None,

@@ -181,14 +181,17 @@ impl Probe {
         None
     }
 
+    pub fn may_sound(&self) -> bool {
+        self.age < LONGEST_PROBE
+    }
+
     /// Takes a frame that a deadline of ours held with vsync on. If such frames show no refreshes, a
     /// sounding may follow for what is `wanted`.
     pub fn paced(&mut self, wanted: Option<Want>) {
         let Stage::Resting { soundings, frames, refreshes } = &mut self.stage else { return };
         *frames = frames.saturating_add(1);
         let rest = match wanted {
-            Some(Want::Anything) if self.age < LONGEST_PROBE => Some(RESTS[0]),
-            Some(Want::More) if self.age >= LONGEST_PROBE => None,
+            Some(Want::Anything) => Some(RESTS[0]),
             Some(Want::More) if *soundings < RESTS.len() && !self.allowance.is_recovered() => {
                 Some(RESTS[*soundings])
             }

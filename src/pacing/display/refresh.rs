@@ -85,6 +85,13 @@ impl RateRange {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
+struct Conclusion {
+    range: Option<RateRange>,
+    period: Option<Span>,
+    is_contradicted: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Refresh {
     reported: Option<Rate>,
     measured: Option<Estimate>,
@@ -92,11 +99,16 @@ pub(super) struct Refresh {
     /// twice as close, so that noise cannot make them flap.
     settled: Option<RateRange>,
     misreported_since: Option<Timestamp>,
+    /// What those come to, worked out when they change and not in each of a frame's many uses.
+    conclusion: Conclusion,
 }
 
 impl Refresh {
     /// Takes the system's report, and returns whether it tells of another monitor or mode.
     pub fn report(&mut self, reported: Option<Rate>) -> bool {
+        if reported == self.reported {
+            return false;
+        }
         let reported = reported.filter(|rate| rate.hz() >= SLOWEST_MONITOR_HZ);
         let is_news = match (self.reported, reported) {
             (Some(old), Some(new)) => {
@@ -105,6 +117,7 @@ impl Refresh {
             (old, new) => old != new,
         };
         *self = Self { reported, ..if is_news { Self::default() } else { *self } };
+        self.conclude();
         is_news
     }
 
@@ -115,6 +128,7 @@ impl Refresh {
             |old: RateRange| old.meets(range, 0.0) && old.width_hz() < 2.0 * range.width_hz();
         self.settled = self.settled.filter(|&old| stands(old)).or(Some(range));
         self.measured = Some(estimate);
+        self.conclude();
     }
 
     /// Takes the usual interval of frames that a monitor paced, which kept to no known grid.
@@ -132,6 +146,7 @@ impl Refresh {
     /// Leaves the report to stand alone.
     pub fn forget_measurement(&mut self) {
         *self = Self { reported: self.reported, ..Self::default() };
+        self.conclude();
     }
 
     pub fn reported(&self) -> Option<Rate> {
@@ -140,6 +155,10 @@ impl Refresh {
 
     /// What to decide by: the report as far as measurement bears it out, or else the measurement.
     pub fn range(&self) -> Option<RateRange> {
+        self.conclusion.range
+    }
+
+    fn narrowed_range(&self) -> Option<RateRange> {
         match (self.reported.map(RateRange::reported), self.settled) {
             (Some(report), Some(measured)) if report.meets(measured, 0.0) => Some(RateRange {
                 lowest_hz: report.lowest_hz.max(measured.lowest_hz),
@@ -151,6 +170,10 @@ impl Refresh {
 
     /// The closest figure that there is. A report that is right beats any short measurement.
     pub fn period(&self) -> Option<Span> {
+        self.conclusion.period
+    }
+
+    fn closest_period(&self) -> Option<Span> {
         let Some(measured) = self.measured else { return self.reported.map(Rate::span) };
         let nominal = self.reported.map(|rate| {
             // Most rates that are cut short to a whole number are those of television.
@@ -178,6 +201,18 @@ impl Refresh {
 
     /// Whether the measurement is of another rate than the report.
     pub fn is_contradicted(&self) -> bool {
+        self.conclusion.is_contradicted
+    }
+
+    fn conclude(&mut self) {
+        self.conclusion = Conclusion {
+            range: self.narrowed_range(),
+            period: self.closest_period(),
+            is_contradicted: self.contradicts(),
+        };
+    }
+
+    fn contradicts(&self) -> bool {
         let (Some(reported), Some(settled), Some(latest)) =
             (self.reported, self.settled, self.measured)
         else {

@@ -74,8 +74,8 @@ impl Tracker {
     /// Whether the grid is locked, and as rigid as this source shows a fixed monitor's to be. Frames
     /// below the range of a variable one can keep loosely to a grid.
     pub fn is_rigid(&self) -> bool {
-        let is_close = |grid: Grid| self.heard.is_none() || grid.scatter() < grid.period() / 32.0;
-        self.fit.is_some_and(|fit| fit.is_locked() && is_close(fit.grid()))
+        let is_close = |fit: &Fit| self.heard.is_none() || fit.is_closer_than(1.0 / 32.0);
+        self.fit.as_ref().is_some_and(|fit| fit.is_locked() && is_close(fit))
     }
 
     /// Whether the last few refreshes all lay on a locked grid.
@@ -88,14 +88,19 @@ impl Tracker {
         !self.is_locked() && (1..12).contains(&self.observed)
     }
 
-    pub fn estimate(&self) -> Option<Estimate> {
-        self.fit?.estimate()
+    /// The period of a rigid grid. An old fit hardly changes, and gives it only now and then.
+    pub fn fresh_estimate(&self) -> Option<Estimate> {
+        let is_due = self.observed < 64 || self.observed.is_multiple_of(8);
+        self.fit.filter(|_| is_due && self.is_rigid())?.estimate()
     }
 
     /// A grid of this period, with the best phase there is. That may be none at all.
     pub fn grid(&self, period: Span) -> Grid {
-        let arbitrary = Grid::new(Timestamp::ZERO, period, Span::ZERO);
-        self.fit.map_or(arbitrary, |fit| fit.grid().with_period(period))
+        let (anchor, scatter) = self
+            .fit
+            .as_ref()
+            .map_or((Timestamp::ZERO, Span::ZERO), |fit| (fit.confirmed_at(), fit.scatter()));
+        Grid::new(anchor, period, scatter)
     }
 
     /// When a refresh was last seen on a locked grid.
@@ -105,7 +110,7 @@ impl Tracker {
 
     /// Takes a refresh time, and returns whether it lies on a locked grid.
     pub fn observe(&mut self, at: Timestamp, period: Span) -> bool {
-        self.observed = self.observed.saturating_add(1);
+        self.observed = self.observed.checked_add(1).unwrap_or(64);
         match &mut self.fit {
             Some(fit) => fit.observe(at, period),
             None => self.fit.insert(Fit::new(at, period)).is_locked(),

@@ -31,7 +31,10 @@ impl Schedule {
     ///
     /// That gives the grid's phase where the platform says nothing of our own frames.
     pub fn refreshed(&mut self, at: Timestamp, now: Timestamp) {
-        if let Some(latest) = self.history.latest().filter(|_| at.minus(now).abs() <= FURTHEST_TICK)
+        if let Some(latest) = self
+            .history
+            .latest()
+            .filter(|_| (now.shifted(-FURTHEST_TICK)..=now.shifted(FURTHEST_TICK)).contains(&at))
         {
             self.display.ticked(at, latest);
             self.choose();
