@@ -77,6 +77,8 @@ pub(super) struct Handover {
     pub awaited: Option<Sent>,
     /// From the previous frame's start to this one's.
     pub raw_delta: Span,
+    /// Whether it was made to wait its full time, because frames had got too far ahead.
+    pub is_overdrawn: bool,
     pub cpu: Span,
     pub gpu: Option<Span>,
     /// The longer of the usual CPU and GPU work.

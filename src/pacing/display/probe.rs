@@ -16,7 +16,8 @@ const BURST_COST: f64 = 10.0;
 const QUIET: Span = Span::from_millis(3000.0);
 /// A burst whose frames stay a little too fast is given up after this long.
 const LONGEST_BURST: Span = Span::from_millis(1500.0);
-/// Paced frames before each sounding. They drain the queue, and lengthen the baseline for the period.
+/// Paced frames before each sounding. They drain the queue, and lengthen the baseline for the
+/// period.
 const RESTS: [u32; 3] = [3, 8, 20];
 /// A probe that has learnt nothing goes on sounding as the allowance recovers, for this long.
 const LONGEST_PROBE: Span = Span::from_millis(1800.0);
@@ -98,8 +99,8 @@ impl Probe {
         (self.stage, self.patience) = (Stage::Due(Span::ZERO), Span::ZERO);
     }
 
-    /// Asks for one because frames contradict the belief. Each of those in a row has to wait longer,
-    /// so a machine that no belief fits is soon left alone.
+    /// Asks for one because frames contradict the belief. Each of those in a row has to wait
+    /// longer, so a machine that no belief fits is soon left alone.
     pub fn request_again(&mut self) {
         if !self.is_judging() {
             let patience = self.patience();
@@ -185,8 +186,8 @@ impl Probe {
         self.age < LONGEST_PROBE
     }
 
-    /// Takes a frame that a deadline of ours held with vsync on. If such frames show no refreshes, a
-    /// sounding may follow for what is `wanted`.
+    /// Takes a frame that a deadline of ours held with vsync on. If such frames show no refreshes,
+    /// a sounding may follow for what is `wanted`.
     pub fn paced(&mut self, wanted: Option<Want>) {
         let Stage::Resting { soundings, frames, refreshes } = &mut self.stage else { return };
         *frames = frames.saturating_add(1);
@@ -247,6 +248,7 @@ mod tests {
     const PACED: Gait = Gait::Paced { aimed: None };
     const AT_500_HZ: Prior = Prior {
         believed: Some(ms(2.0)),
+        overruled: None,
         shortest: ms(2.0),
         has_grid: true,
         is_out_of_headroom: false,

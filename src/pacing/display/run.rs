@@ -145,7 +145,8 @@ impl Run {
     pub fn refresh_period(&self, believed: Option<Span>) -> Option<Span> {
         let period = self.typical();
         let Some(believed) = believed else {
-            // Taking a fast monitor for one of a half or a third of its rate still keeps frames whole.
+            // Taking a fast monitor for one of a half or a third of its rate still keeps frames
+            // whole.
             let is_plausible = self.work() < period * 0.4 || period < Span::from_hz(55.0);
             return (self.is_blocked() && is_plausible).then_some(period);
         };
@@ -153,8 +154,8 @@ impl Run {
         let has_gpu_time = self.beats[self.len - 1].gpu.is_some();
         let on_grid = self.intervals().filter(|it| it.out_of_step(believed) < believed / 7.0);
         // On the believed grid, they may be missing refreshes.
-        let may_be_missing = (on_grid.count() > self.len / 2
-            || period.out_of_step(believed) < believed / 10.0)
+        let may_be_missing = period > believed * 1.5
+            && (on_grid.count() > self.len / 2 || period.out_of_step(believed) < believed / 10.0)
             && (!has_gpu_time || self.work() + compositing >= period - believed);
         // A mix of frames on time and frames that missed has a slow mean, but is no slow monitor.
         let is_mixed = self.intervals().filter(|&it| it <= believed).count() > self.len / 8;

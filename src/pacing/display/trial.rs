@@ -2,8 +2,8 @@
 //!
 //! Usually a few frames confirm the expected rate. When they do not, a steady 240 fps could be a
 //! 240 Hz monitor or a swap that takes 4 ms. So later frames are swapped a little late: a monitor
-//! absorbs the delay, and a slow swap passes it on. A busy server absorbs it too, but only a monitor
-//! keeps to a straight line.
+//! absorbs the delay, and a slow swap passes it on. A busy server absorbs it too, but only a
+//! monitor keeps to a straight line.
 
 use super::refresh::ROUGHLY;
 use super::run::{Beat, Run};
@@ -34,6 +34,8 @@ pub(super) enum Verdict {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Prior {
     pub believed: Option<Span>,
+    /// A reported period that a measurement has replaced.
+    pub overruled: Option<Span>,
     /// Frames faster than this, which no monitor holds, mean that vsync is ignored.
     pub shortest: Span,
     pub has_grid: bool,
@@ -104,7 +106,12 @@ impl Trial {
         } else if prior.believed.is_some_and(|period| run.keeps_to(period)) {
             Some(Verdict::AsBelieved)
         } else {
-            let period = run.refresh_period(prior.believed.map(|_| prior.shortest));
+            let shown = || run.refresh_period(prior.believed.map(|_| prior.shortest));
+            let period = prior
+                .overruled
+                .filter(|&it| run.keeps_to(it))
+                .or_else(shown)
+                .filter(|_| frames >= 2 * GLANCE);
             is_long.then(|| period.map_or(Verdict::Busy(run.typical()), Verdict::Refreshes))
         }
     }
@@ -151,6 +158,7 @@ mod tests {
 
     const AT_100_HZ: Prior = Prior {
         believed: Some(ms(10.0)),
+        overruled: None,
         shortest: ms(10.0),
         has_grid: true,
         is_out_of_headroom: true,

@@ -172,8 +172,8 @@ impl Schedule {
         self.keeper.tick(Step { raw: self.since_previous_start(now), ..step }, self.settings.motion)
     }
 
-    /// Tells of a call in the frame that may have waited for the monitor, such as its first draw call.
-    /// Some drivers wait there and not in the swap, and that wait is no work. Several add up.
+    /// Tells of a call in the frame that may have waited for the monitor, such as its first draw
+    /// call. Some drivers wait there and not in the swap, and that wait is no work. Several add up.
     pub fn waited_for_buffer(&mut self, wait: Range<Timestamp>) {
         if let Some(open) = &mut self.open {
             open.blocked.add(wait.start, wait.end, false);
@@ -281,6 +281,7 @@ impl Schedule {
             blocked,
             awaited: if blocked.in_swap { Some(sent) } else { before },
             raw_delta: record.time.raw_delta().into(),
+            is_overdrawn: self.display.is_overdrawn(),
             cpu,
             gpu,
             bottleneck: self.work.bottleneck(),

@@ -21,7 +21,9 @@ impl Display {
         };
         let shortest =
             self.refresh.range().map_or(frame.goal.assumed_period(), RateRange::shortest_period);
-        self.headroom.add(beat.interval, beat.wait, shortest * spacing);
+        // What counts is the time that an overdrawn frame would have taken.
+        let interval = if frame.is_overdrawn { beat.cpu + beat.wait } else { beat.interval };
+        self.headroom.add(interval, beat.wait, shortest * spacing);
         if release.fits {
             self.headroom.queue_was_full();
         }
@@ -90,7 +92,8 @@ impl Display {
             Some(Kind::Variable) if is_followed || self.refresh.reported().is_some() => {
                 self.refresh.forget_measurement();
                 self.conclude(Verdict::Ignored(period));
-                // Neither waits for that GPU nor their absence is a sign that the driver has relented.
+                // Neither waits for that GPU nor their absence is a sign that the driver has
+                // relented.
                 (self.wait_doubt, self.retry_below) = (Doubt::disarmed(), None);
             }
             None if is_followed => self.probe.question(),
@@ -103,6 +106,7 @@ impl Display {
         let known = reported.into_iter().chain(believed).reduce(Span::min);
         let prior = Prior {
             believed,
+            overruled: self.refresh.overruled_report(),
             shortest: known.unwrap_or(frame.goal.assumed_period()),
             has_grid: self.tracker.is_locked(),
             is_out_of_headroom: self.headroom.overrun().is_some(),
