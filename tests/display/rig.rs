@@ -66,6 +66,19 @@ impl Seen {
             / self.frames.len() as f64
     }
 
+    /// The bounds leave room for a machine that is busy now and then, and none for a plain loop.
+    #[track_caller]
+    fn assert_smooth(&self) {
+        let errors_ms = self.errors_ms();
+        let mean_ms = errors_ms.iter().sum::<f64>() / errors_ms.len() as f64;
+        let bad = errors_ms.iter().filter(|&&ms| ms > 0.25).count();
+        assert!(median(errors_ms.clone()) < 0.05);
+        assert!(
+            mean_ms < 1.0 && bad <= errors_ms.len() / 10,
+            "mean {mean_ms} ms, {bad} bad frames"
+        );
+    }
+
     #[track_caller]
     fn assert_paced(&self, pacing: &str, fps: f64, synced: bool) {
         assert_eq!(self.summary["mode"], pacing, "{}", self.summary);
@@ -122,7 +135,7 @@ fn a_blocking_swap_gives_a_delta_without_its_jitter() {
     ] {
         let seen = watch(59.94, 59.0, rig, "");
         seen.assert_paced("vsync", 59.94, true);
-        assert!(median(seen.errors_ms()) < 0.05);
+        seen.assert_smooth();
         assert_eq!(seen.summary["timing_source"], source);
         assert_within(seen.summary["measured_refresh_hz"].as_f64().unwrap(), 59.94, 0.002);
     }
@@ -148,10 +161,11 @@ fn a_faster_monitor_gets_the_target_without_tearing() {
     for (hz, rig) in [(120.0, &[][..]), (144.0, &[]), (144.0, &[DEEP, SYNC_CONTROL])] {
         let seen = watch(hz, hz, rig, "");
         seen.assert_paced("limiter", 60.0, true);
-        assert!(median(seen.errors_ms()) < 0.05);
+        seen.assert_smooth();
     }
     let blind = watch(144.0, 144.0, &[DEEP], "");
     blind.assert_paced("limiter", 60.0, true);
+    blind.assert_smooth();
     assert_eq!(blind.summary["timing_source"], "estimated");
 }
 
