@@ -53,7 +53,8 @@ impl<'a> Limiter<'a> {
         }
     }
 
-    /// Waits for the next frame, and returns when that was due. The pacer keeps deadlines of its own.
+    /// Waits for the next frame, and returns when that was due. The pacer keeps deadlines of its
+    /// own.
     pub fn wait(&mut self, deadline: Instant) -> Instant {
         let remaining = || deadline.saturating_duration_since(Instant::now());
         match self {

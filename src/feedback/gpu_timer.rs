@@ -10,7 +10,8 @@ use crate::Schedule;
 /// More than any driver queues. If all are still out, a frame goes untimed rather than wait.
 const QUERIES: usize = 6;
 
-/// Measures each frame's GPU time with OpenGL timer queries, which it reads only once they are ready.
+/// Measures each frame's GPU time with OpenGL timer queries, which it reads only once they are
+/// ready.
 ///
 /// It uses `GL_TIME_ELAPSED`, which cannot be nested. If you time passes yourself, give their sum
 /// to [`Schedule::gpu_finished`] instead. Its queries go when the context does.

@@ -95,10 +95,12 @@ pub(super) struct Contest {
 
 impl Contest {
     const MEMORY: Span = Span::from_millis(1000.0);
-    /// The clock has to win by this share of the time, and keeps its place until it wins by a tenth of that.
+    /// The clock has to win by this share of the time, and keeps its place until it wins by a tenth
+    /// of that.
     const MARGIN: f64 = 0.01;
 
-    /// Takes a frame that lasted `raw`, and whose prediction was closer than the clock by `advantage`.
+    /// Takes a frame that lasted `raw`, and whose prediction was closer than the clock by
+    /// `advantage`.
     pub fn add(&mut self, advantage: Span, raw: Span) {
         // A run of good predictions is little credit against bad ones later.
         let most = Self::MEMORY * Self::MARGIN * 3.0;

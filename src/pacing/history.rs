@@ -249,14 +249,15 @@ impl History {
         self.contest.add(if is_seen { advantage } else { Span::ZERO }, raw);
     }
 
-    /// The time from the latest frame before this one that is known to have been shown, and what that
-    /// was meant to be.
+    /// The time from the latest frame before this one that is known to have been shown, and what
+    /// that was meant to be.
     fn steps_to(&self, index: usize) -> Option<(Span, Span)> {
         let this = &self.entries[index];
         let mut planned = this.record.planned_step?;
         for earlier in self.entries.range(..index).rev() {
             match earlier.record.fate {
-                // The screen kept the old frame from the refresh that the dropped one was meant for.
+                // The screen kept the old frame from the refresh that the dropped one was meant
+                // for.
                 Fate::Dropped => planned = earlier.record.planned_step?,
                 _ if earlier.is_measured() == this.is_measured() => {
                     return Some((

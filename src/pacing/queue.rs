@@ -63,7 +63,8 @@ mod tests {
     use crate::span::Span;
     use crate::timestamp::at_ms;
 
-    /// The refreshes of frames that are each a time of being ready and of being let go, if they waited.
+    /// The refreshes of frames that are each a time of being ready and of being let go, if they
+    /// waited.
     fn refreshes<const N: usize>(frames: [(f64, Option<f64>); N]) -> [Timestamp; N] {
         let geometry = Geometry { grid: every_10_ms(), is_fitted: true, latch: Span::ZERO };
         let (gait, mut before) = (Gait::Throttled { spacing: Refreshes::ONE }, None);

@@ -58,7 +58,8 @@ pub enum Fate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TimingSource {
-    /// Measured: Wayland's presentation-time protocol, or another per-frame report from a compositor.
+    /// Measured: Wayland's presentation-time protocol, or another per-frame report from a
+    /// compositor.
     PresentationTime,
     /// Measured: `GLX_OML_sync_control`.
     SyncControl,

@@ -51,7 +51,8 @@ impl Default for Settings {
     serde(rename_all = "kebab-case")
 )]
 pub enum Mode {
-    /// Vsync when the refresh rate is the target or just below it, otherwise the limiter at the target.
+    /// Vsync when the refresh rate is the target or just below it, otherwise the limiter at the
+    /// target.
     #[default]
     Auto,
     /// The swap waits for the monitor.

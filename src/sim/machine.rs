@@ -108,7 +108,8 @@ impl Machine {
         self.lapse_until = self.clock.now() + span;
     }
 
-    /// Makes each swap take this long before it hands its frame over, as a software renderer's does.
+    /// Makes each swap take this long before it hands its frame over, as a software renderer's
+    /// does.
     pub fn set_swap_cost(&mut self, cost: Load) {
         self.swap_cost.load = cost;
     }
@@ -118,7 +119,8 @@ impl Machine {
         self.has_gpu_timer = present;
     }
 
-    /// Sets whether [`inform`](Self::inform) tells the time of the latest refresh. At first it does not.
+    /// Sets whether [`inform`](Self::inform) tells the time of the latest refresh. At first it does
+    /// not.
     pub fn set_refresh_ticks(&mut self, present: bool) {
         self.has_refresh_ticks = present;
     }

@@ -1,7 +1,7 @@
 //! How long before its refresh a low-latency frame has to be ready.
 //!
-//! A compositor takes frames some unknown time before the refresh. So the margin closes in, one step
-//! for each frame that is seen to make it, and a miss shows where the limit is.
+//! A compositor takes frames some unknown time before the refresh. So the margin closes in, one
+//! step for each frame that is seen to make it, and a miss shows where the limit is.
 
 use crate::Timestamp;
 use crate::pacing::handover::Landing;

@@ -34,8 +34,8 @@ impl Synced {
             let in_turn = |earliest: Refreshes| {
                 grid.refresh(free_from.map_or(earliest, |it| it.max(earliest)))
             };
-            // Frames that each begin at a refresh are as far apart on the screen as their starts, and
-            // a guess at whether one will miss the next refresh only adds to the error.
+            // Frames that each begin at a refresh are as far apart on the screen as their starts,
+            // and a guess at whether one will miss the next refresh only adds to the error.
             let next = in_turn(grid.number_by(now) + Refreshes::ONE);
             match (was_free, self.is_free()) {
                 (false, false) => Aim::Refresh(next, grid),

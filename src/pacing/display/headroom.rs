@@ -39,8 +39,8 @@ impl Headroom {
         Self { frames, peak: frames, count: 0, elapsed: Span::ZERO, waited: Span::ZERO }
     }
 
-    /// Takes a frame that came after `interval`, which had a `wait` in it, and no sooner than `period`
-    /// was due.
+    /// Takes a frame that came after `interval`, which had a `wait` in it, and no sooner than
+    /// `period` was due.
     pub fn add(&mut self, interval: Span, wait: Span, period: Span) {
         // Frames that wait may keep to a rate a little above the believed one.
         let forgiven =

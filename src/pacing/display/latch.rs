@@ -19,8 +19,8 @@ impl Latch {
         self.lead
     }
 
-    /// Takes a frame that was ready `made` before the refresh that showed it. If it was free to have
-    /// the one before, it was ready too late for that, at `missed`.
+    /// Takes a frame that was ready `made` before the refresh that showed it. If it was free to
+    /// have the one before, it was ready too late for that, at `missed`.
     pub fn landed(&mut self, made: Span, missed: Option<Span>) {
         let least = missed.unwrap_or_default().max(Span::ZERO);
         let correction = self.lead.min(made).max(least) - self.lead;

@@ -51,7 +51,8 @@ use tracker::{Feed, Sight, Tracker};
 use trial::Verdict;
 use watch::Watch;
 
-/// A frame is drawn for a refresh of a grid that it does not aim at only while the grid is this new.
+/// A frame is drawn for a refresh of a grid that it does not aim at only while the grid is this
+/// new.
 const FRESH: Span = Span::from_millis(500.0);
 /// Frames that were too slow for a probe get another once they take this share of the time.
 const RETRY_SHARE: f64 = 0.5;
@@ -140,8 +141,8 @@ impl Display {
         self.begin_probe_if_due();
     }
 
-    /// The same, unless a change would show by itself: in frames with `vsync` on that are `throttled`,
-    /// or seen to land.
+    /// The same, unless a change would show by itself: in frames with `vsync` on that are
+    /// `throttled`, or seen to land.
     pub fn recheck(&mut self, throttled: bool, vsync: bool) {
         let is_seen =
             self.tracker.sight() == Sight::Clear && matches!(self.belief(), Belief::Fixed(_));

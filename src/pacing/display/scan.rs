@@ -75,7 +75,8 @@ impl Scan {
         }
     }
 
-    /// Takes a frame that was drawn by `ready`. With vsync off it has no `spacing`, and queues behind none.
+    /// Takes a frame that was drawn by `ready`. With vsync off it has no `spacing`, and queues
+    /// behind none.
     pub fn frame(&mut self, ready: Timestamp, period: Span, spacing: Option<Refreshes>) {
         let scan = period * spacing.unwrap_or(Refreshes::ONE);
         self.busy_until = spacing.map_or(Some(ready), |_| self.busy_until);
@@ -106,7 +107,8 @@ impl Scan {
         }
     }
 
-    /// Takes a refresh. It votes for the kind of monitor that alone explains it, if it `may_show` that.
+    /// Takes a refresh. It votes for the kind of monitor that alone explains it, if it `may_show`
+    /// that.
     pub fn refresh(&mut self, at: Timestamp, period: Span, may_show: impl Fn(Kind) -> bool) {
         let answered = self.woken_at.each_mut().map(|it| it.take_if(|woken_at| *woken_at <= at));
         let Some(woken_at) = answered[0].or(answered[1]) else {
@@ -143,8 +145,8 @@ impl Scan {
         }
     }
 
-    /// The first moment from `ready` on at which a frame finds the monitor idle, and is half a period
-    /// out of step with the earlier one.
+    /// The first moment from `ready` on at which a frame finds the monitor idle, and is half a
+    /// period out of step with the earlier one.
     pub fn out_of_step(&self, ready: Timestamp, period: Span) -> Timestamp {
         let idle = self.busy_until.map_or(ready, |until| until.max(ready));
         let Some(earlier) = self.earlier else { return idle };
@@ -157,7 +159,8 @@ impl Scan {
         *self = Self { busy_until: self.busy_until, ..Self::default() };
     }
 
-    /// Forgets the votes, and takes that frames may be queued as deep as any driver does from `now`.
+    /// Forgets the votes, and takes that frames may be queued as deep as any driver does from
+    /// `now`.
     pub fn start_busy(&mut self, now: Timestamp, period: Span) {
         *self = Self { busy_until: Some(now.shifted(period * DEEPEST_QUEUE)), ..Self::default() };
     }

@@ -35,7 +35,8 @@ impl Search {
         self.latest.map(|(at, _)| at)
     }
 
-    /// Takes the refresh that showed the next frame, which was `ready` then. Now and then that completes a search.
+    /// Takes the refresh that showed the next frame, which was `ready` then. Now and then that
+    /// completes a search.
     pub fn add(&mut self, at: Timestamp, ready: Timestamp) -> Option<Span> {
         let (before, ready_before) = self.latest.replace((at, ready))?;
         let step = at.minus(before);

@@ -1,7 +1,7 @@
 //! Finds the refresh grid in the best source of refresh times that the platform has.
 //!
-//! Per-frame feedback comes first, then bare refresh times, then the ends of waits for the platform.
-//! Each has its own offset from the screen, so a change of source starts the fit afresh.
+//! Per-frame feedback comes first, then bare refresh times, then the ends of waits for the
+//! platform. Each has its own offset from the screen, so a change of source starts the fit afresh.
 
 use super::fit::Fit;
 use super::grid::Grid;
@@ -71,8 +71,8 @@ impl Tracker {
         self.fit.is_some_and(|fit| fit.is_locked())
     }
 
-    /// Whether the grid is locked, and as rigid as this source shows a fixed monitor's to be. Frames
-    /// below the range of a variable one can keep loosely to a grid.
+    /// Whether the grid is locked, and as rigid as this source shows a fixed monitor's to be.
+    /// Frames below the range of a variable one can keep loosely to a grid.
     pub fn is_rigid(&self) -> bool {
         let is_close = |fit: &Fit| self.heard.is_none() || fit.is_closer_than(1.0 / 32.0);
         self.fit.as_ref().is_some_and(|fit| fit.is_locked() && is_close(fit))

@@ -19,7 +19,8 @@ impl Schedule {
         self.choose();
     }
 
-    /// Takes the platform's report that the frame with this [`Time::frame_count`] will never be shown.
+    /// Takes the platform's report that the frame with this [`Time::frame_count`] will never be
+    /// shown.
     ///
     /// [`Time::frame_count`]: crate::Time::frame_count
     pub fn discarded(&mut self, frame: u64) {

@@ -14,7 +14,8 @@ pub(super) struct Evidence<'a> {
     pub fps: f64,
     pub frame_ms: Sorted,
     pub work_ms: Sorted,
-    /// How our own run was paced. `None` for another program's, whose advice must not name our flags.
+    /// How our own run was paced. `None` for another program's, whose advice must not name our
+    /// flags.
     pub setup: Option<Setup>,
     /// The frame rate that was aimed for.
     pub paced_hz: Option<f64>,

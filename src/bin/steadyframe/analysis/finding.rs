@@ -83,7 +83,8 @@ impl Finding {
         Self { advice: advice.into(), ..self }
     }
 
-    /// Whether most frames still come at the intended rate, so that it can be set against the monitor's.
+    /// Whether most frames still come at the intended rate, so that it can be set against the
+    /// monitor's.
     pub fn keeps_the_rate(&self) -> bool {
         !matches!(self.kind, Kind::OverBudget | Kind::OffTarget)
     }

@@ -21,7 +21,8 @@ pub use stream::{Frame, Origin, Shown, Stream};
 const FEWEST_FRAMES: usize = 50;
 const SHORTEST_S: f64 = 0.9;
 
-/// What is wrong with a run, the likeliest cause first; or that nothing is, or that it cannot be told.
+/// What is wrong with a run, the likeliest cause first; or that nothing is, or that it cannot be
+/// told.
 pub fn diagnose(stream: &Stream) -> Vec<Finding> {
     if matches!(stream.origin, Origin::Samples) {
         return vec![

@@ -31,7 +31,8 @@ Examples:
   steadyframe --duration 20 --log a.csv
   steadyframe report a.csv              why that run, or a captured game, stutters";
 
-/// Shows what frame pacing does: vsync against software-paced frames. Press H in the window for its keys.
+/// Shows what frame pacing does: vsync against software-paced frames. Press H in the window for its
+/// keys.
 #[derive(Debug, Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 #[command(allow_negative_numbers = true, max_term_width = 100)]

@@ -33,7 +33,8 @@ pub enum Change {
     Move,
 }
 
-/// The changes in the order of their times. `words` are the flag's values: a time, then its changes.
+/// The changes in the order of their times. `words` are the flag's values: a time, then its
+/// changes.
 pub fn parse(words: &[String]) -> Result<Vec<(Duration, Change)>, clap::Error> {
     let mut script = Vec::new();
     for [time, changes] in words.as_chunks().0 {

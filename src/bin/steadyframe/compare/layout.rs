@@ -147,7 +147,8 @@ fn screen(canvas: &mut Canvas, track: Track, pane: &Pane) {
     }
 }
 
-/// A tick for each place that the object has been drawn in, so that a still picture shows its steps.
+/// A tick for each place that the object has been drawn in, so that a still picture shows its
+/// steps.
 fn trail(canvas: &mut Canvas, track: Track, pane: &Pane) {
     let rows = Rect { y: track.area.y + 3.0, ..track.area };
     let shown = pane.frames().iter().filter(|drawn| drawn.frame.shown.at <= pane.refresh);

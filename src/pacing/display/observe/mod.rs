@@ -57,7 +57,8 @@ impl Display {
             self.scan.was_busy(at, period);
         }
         let fits = self.tracker.observe(at, period);
-        // A variable monitor gives back the beat of our own deadlines or work, which is not its rate.
+        // A variable monitor gives back the beat of our own deadlines or work, which is not its
+        // rate.
         let [cpu, gpu] = self.work;
         let is_fixed = self.scan.kind() == Some(Kind::Fixed);
         let is_its_own = |fitted: Span| match gait {
@@ -90,7 +91,8 @@ impl Display {
         Some(Landing { aimed, ready: frame.ready, is_late })
     }
 
-    /// Whether a paced frame was in good time. One that was not says more of the load than of the monitor.
+    /// Whether a paced frame was in good time. One that was not says more of the load than of the
+    /// monitor.
     fn is_punctual(&self, frame: Sent, aimed: Option<Timestamp>) -> bool {
         let needed = self.period().map_or(PUNCTUAL, |period| PUNCTUAL.min(period / 2.0));
         aimed.is_none_or(|aimed| aimed.minus(frame.ready) >= self.latch.lead() + needed)

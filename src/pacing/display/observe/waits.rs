@@ -42,8 +42,8 @@ impl Display {
         let waited =
             self.tracker.is_wait(frame, interval, period) && !is_stalled && interval.is_some();
 
-        // A wait before the swap ended before this frame reached the monitor, and a swap that did not
-        // wait handed the frame over at its end.
+        // A wait before the swap ended before this frame reached the monitor, and a swap that did
+        // not wait handed the frame over at its end.
         let has_feedback = matches!(self.tracker.feed(), Some(Feed::Feedback(_)));
         if !has_feedback && in_swap {
             self.scan.frame(
@@ -87,7 +87,8 @@ impl Display {
         self.search(seen, ready);
         let (Some(period), Some(_)) = (self.period(), seen) else { return nothing };
 
-        // A frame that came to an idle monitor, and was let go before a refresh, only had a slow swap.
+        // A frame that came to an idle monitor, and was let go before a refresh, only had a slow
+        // swap.
         let is_queued =
             gait.is_throttled() && !(gait == Gait::Probing && self.scan.is_woken_by(ready));
         let is_early =
