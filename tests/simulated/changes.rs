@@ -273,6 +273,18 @@ fn variable_refresh_with_feedback_gets_no_false_grid() {
 }
 
 #[test]
+fn a_spell_of_slow_swaps_in_a_queue_is_no_reason_to_probe() {
+    let mut simulation = auto(Model { queue: NonZeroU8::new(3).unwrap(), ..monitor(144.0) });
+    simulation.machine_mut().set_swap_cost(between(1.0, 1.5));
+    simulation.run(secs(5.0));
+    simulation.machine_mut().set_swap_cost(between(1.5, 3.0));
+    for _ in 0..600 {
+        simulation.frame();
+        assert_eq!(simulation.schedule().status().reason, Reason::RefreshAboveTarget);
+    }
+}
+
+#[test]
 fn a_noisy_load_on_a_deep_queue_gets_one_choice() {
     for seed in 0..20 {
         let model = Model {

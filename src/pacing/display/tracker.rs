@@ -147,14 +147,19 @@ impl Tracker {
         let cheapest =
             self.cheapest_wait.map_or(longest, |it| it.towards(longest, 1.0 / 64.0).min(longest));
         self.cheapest_wait = Some(cheapest);
-        let free = (cheapest * 3.0).max(period / 16.0).min(period / 3.0).min(LONGEST_FREE_SWAP);
+        let is_paced = matches!(frame.sent.gait, Gait::Paced { .. });
+        // Where every frame may be waiting, the cheapest says little. Blind frames are known not to.
+        let most = match (is_paced, self.sight) {
+            (true, Sight::Blind) => period * 0.6,
+            _ => LONGEST_FREE_SWAP.min(period / 3.0),
+        };
+        let free = (cheapest * 3.0).max(period / 16.0).min(most);
         // Even a short wait is one if it keeps bringing frames to the monitor's pace.
         let is_on_pace =
             frame.sent.gait.is_throttled() && interval.is_some_and(|it| it.is_near(period, 0.02));
         let stays_on_pace = std::mem::replace(&mut self.was_on_pace, is_on_pace) && is_on_pace;
         let free = if stays_on_pace { period / 32.0 } else { free };
         // A frame that comes to an idle GPU may wait for that alone.
-        let is_paced = matches!(frame.sent.gait, Gait::Paced { .. });
         longest > free + frame.gpu.filter(|_| is_paced && frame.blocked.in_swap).unwrap_or_default()
     }
 
