@@ -260,8 +260,10 @@ impl Display {
             (true, _) => Some(Footing::Seen),
             // Refreshes that are seen and make no grid speak against the believed period.
             (false, Sight::Clear) => None,
-            (false, _) => self.period().map(|_| Footing::Assumed),
+            (false, _) => Some(Footing::Assumed),
         };
+        // A fit can outlive the rate that it was made for, and is no grid without one.
+        let footing = self.period().and(footing);
         match (self.vsync, self.scan.kind(), footing) {
             (Vsync::Ignored(_), ..) => Belief::NotHolding,
             (Vsync::Forced, ..) => Belief::Forcing,
