@@ -111,7 +111,11 @@ impl Held {
     fn next(&self, step: Step, outlook: &Outlook, grid: Grid) -> Option<Next> {
         let last = grid.number_nearest(outlook.last?);
         let (from, owed) = match (step, self.latest) {
-            (Step::Every(count), _) => (last, 0.5 + f64::from(count.get())),
+            // A frame that is shown early does not hurry the next, or a wrong grid sets the rate.
+            (Step::Every(count), latest) => {
+                let aimed = latest.map_or(last, |slot| grid.number_nearest(slot.refresh));
+                (last.max(aimed), 0.5 + f64::from(count.get()))
+            }
             (Step::Mean(rate), None) => (last, 0.5 + rate.span() / grid.period()),
             (Step::Mean(rate), Some(slot)) => {
                 (grid.number_nearest(slot.refresh), slot.carry + rate.span() / grid.period())

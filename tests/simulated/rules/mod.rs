@@ -9,6 +9,9 @@ mod scenario;
 
 use scenario::Scenario;
 
+/// Rare scenarios that are always run: a fit with no rate, and a grid of twice the true rate.
+const RARE_SEEDS: [u64; 4] = [42038, 71424, 41469, 87284];
+
 fn setting(name: &str) -> Option<u64> {
     Some(std::env::var(name).ok()?.parse().unwrap())
 }
@@ -33,6 +36,9 @@ fn faults(check: impl Fn(&Scenario) -> Result<(), String>) -> (u64, u64) {
 
 #[track_caller]
 fn assert_always(check: impl Fn(&Scenario) -> Result<(), String>) {
+    for seed in RARE_SEEDS {
+        assert_eq!(check(&Scenario::new(seed)), Ok(()), "seed {seed}");
+    }
     assert_eq!(faults(check).0, 0);
 }
 
