@@ -273,6 +273,16 @@ fn variable_refresh_with_feedback_gets_no_false_grid() {
 }
 
 #[test]
+fn a_variable_monitor_is_not_blamed_for_following_the_work() {
+    for seed in 0..20 {
+        let (variable_down_to, load) = (Some(hz(48.0)), between(3.0, 9.0));
+        let mut simulation = auto(Model { variable_down_to, load, seed, ..monitor(144.0) });
+        simulation.run(secs(10.0));
+        assert_eq!(notices(&mut simulation), [], "seed {seed}");
+    }
+}
+
+#[test]
 fn a_spell_of_slow_swaps_in_a_queue_is_no_reason_to_probe() {
     let mut simulation = auto(Model { queue: NonZeroU8::new(3).unwrap(), ..monitor(144.0) });
     simulation.machine_mut().set_swap_cost(between(1.0, 1.5));

@@ -247,7 +247,10 @@ impl Display {
             }
             Vsync::Forced => self.period().map(|period| Oddity::Forced { refresh_hz: period.hz() }),
         };
-        let misreport = self.refresh.misreport(now);
+        // A variable monitor is meant to run below its report.
+        let is_variable = self.scan.kind() == Some(Kind::Variable);
+        let misreport =
+            self.refresh.misreport(now).filter(|&(it, hz)| !is_variable || hz > it.hz());
         [
             vsync,
             misreport.map(|(reported, measured_hz)| Oddity::Misreported { reported, measured_hz }),
