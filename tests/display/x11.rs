@@ -28,19 +28,21 @@ fn ignored_vsync_falls_back_to_the_limiter_and_says_so_once() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn the_title_has_its_form_and_changes_at_most_four_times_a_second() {
+fn the_title_has_its_form_and_changes_only_for_news() {
     let server = Server::xvfb();
-    let _program = Program::start(&server, "--mode uncapped --size 320x200");
+    let _program = Program::start(&server, "--mode limiter --size 320x200");
     let window = XWindow::find(&server);
+    pause(1.5);
     let (started, mut titles) = (Instant::now(), Vec::new());
-    while started.elapsed() < secs(2.0) {
+    while started.elapsed() < secs(3.0) {
         titles.push(window.title());
         pause(0.005);
     }
     titles.dedup();
-    assert!((3..=10).contains(&titles.len()), "{titles:?}");
+    assert!(titles.len() <= 2, "{titles:?}");
     let form: String = titles[0].chars().filter(|c| !c.is_ascii_digit()).collect();
-    assert_eq!(form, "steadyframe — . fps — uncapped — work . ms");
+    assert_eq!(form, "steadyframe — . fps — limiter . Hz — work . ms");
+    assert_within(titles[0].split(' ').nth(2).unwrap().parse().unwrap(), 60.0, 0.02);
 }
 
 #[test]

@@ -56,11 +56,13 @@ struct Compare {
     played_s: f64,
     /// How far playback is towards the next refresh, from 0 to 1.
     progress: f64,
+    /// What the title tells.
+    titled: Option<(Rate, Rate, f64, bool)>,
 }
 
 impl Compare {
     fn new(setup: Setup, speed: f64) -> Self {
-        Self { setup, panes: setup.panes(), speed, played_s: 0.0, progress: 0.0 }
+        Self { setup, panes: setup.panes(), speed, played_s: 0.0, progress: 0.0, titled: None }
     }
 
     fn next_refresh(&mut self) {
@@ -99,13 +101,16 @@ impl View for Compare {
         layout::draw(canvas, self, schedule.is_paused());
     }
 
-    fn title(&self, schedule: &Schedule) -> String {
+    fn new_title(&mut self, schedule: &Schedule) -> Option<String> {
         let Setup { refresh, target, .. } = self.setup;
         let paused = if schedule.is_paused() { " — paused" } else { "" };
-        format!(
-            "steadyframe compare — monitor {refresh} — target {target} — speed {}{paused}",
-            self.speed
-        )
+        let told = Some((refresh, target, self.speed, schedule.is_paused()));
+        (std::mem::replace(&mut self.titled, told) != told).then(|| {
+            format!(
+                "steadyframe compare — monitor {refresh} — target {target} — speed {}{paused}",
+                self.speed
+            )
+        })
     }
 
     fn key(&mut self, key: Key<&str>, schedule: &mut Schedule) {

@@ -35,15 +35,15 @@ pub struct Hud {
 
 /// Where the time of the last few frames went.
 #[derive(Clone, Copy, Default)]
-pub struct Split {
+struct Split {
     /// On the CPU and the GPU together.
-    pub work_ms: f32,
+    work_ms: f32,
     wait_ms: f32,
     swap_ms: f32,
 }
 
 impl Split {
-    pub fn of(schedule: &Schedule) -> Self {
+    fn of(schedule: &Schedule) -> Self {
         let since = schedule.time().total().saturating_sub(READ_EVERY);
         let mean_ms = |part: fn(&FrameRecord) -> Option<Duration>| {
             let newest_first = schedule.recent_frames().rev().enumerate();

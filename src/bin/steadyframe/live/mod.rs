@@ -5,6 +5,7 @@ mod graph;
 mod help;
 mod hud;
 mod scenes;
+mod title;
 
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,7 @@ use crate::window::{self, Ending, View};
 pub use controls::{Direction, next_load, next_rate};
 use hud::Hud;
 pub use scenes::Scene;
+use title::Title;
 
 pub fn run(arguments: &LiveArgs) -> Result<()> {
     let settings = arguments.pacing.settings()?;
@@ -31,6 +33,7 @@ pub fn run(arguments: &LiveArgs) -> Result<()> {
     let limits = Limits::new(arguments.run.duration, arguments.run.frames)?;
     let mut live = Live {
         scene: arguments.scene,
+        title: Title::default(),
         hud: Hud::new(),
         hud_shown: !arguments.no_hud,
         help_shown: false,
@@ -51,6 +54,7 @@ pub fn run(arguments: &LiveArgs) -> Result<()> {
 
 struct Live {
     scene: Scene,
+    title: Title,
     hud: Hud,
     hud_shown: bool,
     help_shown: bool,
@@ -92,15 +96,8 @@ impl View for Live {
         }
     }
 
-    fn title(&self, schedule: &Schedule) -> String {
-        let status = schedule.status();
-        let rate = status.frame_hz.map(|hz| format!(" {hz:.2} Hz")).unwrap_or_default();
-        format!(
-            "steadyframe — {:.2} fps — {}{rate} — work {:.1} ms",
-            schedule.time().fps(),
-            status.pacing.name(),
-            hud::Split::of(schedule).work_ms
-        )
+    fn new_title(&mut self, schedule: &Schedule) -> Option<String> {
+        self.title.news(schedule)
     }
 
     fn key(&mut self, key: Key<&str>, schedule: &mut Schedule) {

@@ -4,7 +4,6 @@ mod failure;
 mod gl_window;
 mod painter;
 mod screenshot;
-mod title;
 
 use std::time::{Duration, Instant};
 
@@ -23,7 +22,6 @@ use crate::output;
 use crate::run::Limits;
 use gl_window::GlWindow;
 use painter::Painter;
-use title::TitlePace;
 
 /// What a window shows.
 pub trait View {
@@ -32,7 +30,8 @@ pub trait View {
     fn clear_colour(&self, time: Time) -> Colour;
     fn update(&mut self, schedule: &Schedule);
     fn draw(&self, schedule: &Schedule, canvas: &mut Canvas);
-    fn title(&self, schedule: &Schedule) -> String;
+    /// Asked after each frame. A title can cost a frame, so `None` keeps the old one.
+    fn new_title(&mut self, schedule: &Schedule) -> Option<String>;
     /// Letters arrive in lower case.
     fn key(&mut self, key: Key<&str>, schedule: &mut Schedule);
     /// Runs between frames, and several times a second while there are none.
@@ -86,7 +85,6 @@ struct Open {
     canvas: Canvas,
     modifiers: ModifiersState,
     opened_at: Instant,
-    title: TitlePace,
 }
 
 impl<V: View> Shell<'_, V> {
@@ -99,15 +97,7 @@ impl<V: View> Shell<'_, V> {
         let painter = Painter::new(&window).map_err(failure::no_gl)?;
         let pacer = WindowPacer::new(self.settings, window.window.clone(), &window.surface);
         let (canvas, modifiers, now) = (Canvas::new(), ModifiersState::empty(), Instant::now());
-        Ok(Open {
-            painter,
-            pacer,
-            window,
-            canvas,
-            modifiers,
-            opened_at: now,
-            title: TitlePace::new(),
-        })
+        Ok(Open { painter, pacer, window, canvas, modifiers, opened_at: now })
     }
 
     fn stop_on(&mut self, result: Result<()>, event_loop: &ActiveEventLoop) {
@@ -127,7 +117,11 @@ impl Open {
             compose(view, self.pacer.schedule(), &self.window, &mut self.canvas);
             self.pacer.acquire(|| self.painter.clear(&self.canvas));
             self.painter.draw_timed(&self.canvas, self.pacer.schedule_mut());
-            self.pacer.present(surface, context)
+            let presented = self.pacer.present(surface, context);
+            if let Some(title) = view.new_title(self.pacer.schedule()) {
+                self.window.window.set_title(&title);
+            }
+            presented
         } else if self.pacer.is_frame_far_off() {
             compose(view, self.pacer.schedule(), &self.window, &mut self.canvas);
             self.painter.clear(&self.canvas);
@@ -205,9 +199,6 @@ impl<V: View> ApplicationHandler for Shell<'_, V> {
         let frames = open.pacer.schedule().time().frame_count();
         if self.limits.reached(open.opened_at.elapsed(), frames) {
             return event_loop.exit();
-        }
-        if open.title.is_due(open.pacer.schedule()) {
-            open.window.window.set_title(&self.view.title(open.pacer.schedule()));
         }
         let idled = self.view.idle(open.pacer.schedule_mut());
 
