@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glow::HasContext;
 
-use crate::Schedule;
+use crate::{Clock, Schedule, SystemClock};
 
 /// More than any driver queues. If all are still out, a frame goes untimed rather than wait.
 const QUERIES: usize = 6;
@@ -39,6 +39,9 @@ impl GpuTimer {
 
     /// Times `draw`, and gives `schedule` the times of earlier frames that have finished.
     ///
+    /// A threaded driver waits for the monitor in the first call that returns a value, which may be
+    /// this one's query. `schedule` is told of that wait, on the [`SystemClock`].
+    ///
     /// # Safety
     ///
     /// The context that the timer was made for must be current.
@@ -53,6 +56,7 @@ impl GpuTimer {
             let is_ready = |(query, _): &mut (glow::Query, u64)| {
                 gl.get_query_parameter_u32(*query, glow::QUERY_RESULT_AVAILABLE) != 0
             };
+            let asked_at = SystemClock.now();
             while let Some((query, frame)) = self.pending.pop_front_if(is_ready) {
                 let nanos = gl.get_query_parameter_u32(query, glow::QUERY_RESULT);
                 // A result too large for 32 bits saturates, and is no frame's time.
@@ -61,6 +65,7 @@ impl GpuTimer {
                 }
                 self.free.push(query);
             }
+            schedule.waited_for_buffer(asked_at..SystemClock.now());
 
             let Some(query) = self.free.pop() else { return draw() };
             gl.begin_query(glow::TIME_ELAPSED, query);

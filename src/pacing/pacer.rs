@@ -50,6 +50,9 @@ impl<C: Clock> Pacer<C> {
 
     /// Runs the frame's first draw call, or whatever else gets the buffer to draw into. Drivers
     /// may wait for the monitor there, and that wait is then not taken for work.
+    ///
+    /// Wrap any other call that may block in the same way, such as reading a query or a fence. The
+    /// waits of a frame add up.
     pub fn acquire<T>(&mut self, first_draw_call: impl FnOnce() -> T) -> T {
         let start = self.clock.now();
         let result = first_draw_call();

@@ -118,7 +118,7 @@ impl WindowPacer {
         Some(self.pacer.begin_frame())
     }
 
-    /// See [`Pacer::acquire`]. Wrap the frame's `glClear` in it.
+    /// See [`Pacer::acquire`]. Wrap the frame's `glClear` in it, and any call that may block.
     pub fn acquire<T>(&mut self, first_draw_call: impl FnOnce() -> T) -> T {
         self.pacer.acquire(first_draw_call)
     }

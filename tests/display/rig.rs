@@ -88,13 +88,23 @@ impl Seen {
 }
 
 fn watch(hz: f64, reported_hz: f64, rig: &[(&str, &str)], arguments: &str) -> Seen {
-    let (server, seconds) = (Server::xvfb(), setting("RIG_SECONDS", 5.0));
-    server.report_rate(reported_hz);
+    watch_on(&server_reporting(reported_hz), SETTLING_S, hz, rig, arguments)
+}
+
+fn server_reporting(hz: f64) -> Server {
+    let server = Server::xvfb();
+    server.report_rate(hz);
+    server
+}
+
+/// The frames that are shown after `from_s`.
+fn watch_on(server: &Server, from_s: f64, hz: f64, rig: &[(&str, &str)], arguments: &str) -> Seen {
+    let seconds = setting("RIG_SECONDS", 5.0) + from_s - SETTLING_S;
     let hz_text = hz.to_string();
     let fixed =
         [("LD_PRELOAD", LIBRARY.to_str().unwrap()), ("RIG_TRACE", "trace"), ("RIG_HZ", &hz_text)];
     let all_arguments = format!("{arguments} --size 640x360 --duration {seconds} --json");
-    let program = Program::start_with(&server, &all_arguments, fixed.iter().chain(rig).copied());
+    let program = Program::start_with(server, &all_arguments, fixed.iter().chain(rig).copied());
     pause(seconds);
     let summary = program.finish().json();
 
@@ -104,7 +114,7 @@ fn watch(hz: f64, reported_hz: f64, rig: &[(&str, &str)], arguments: &str) -> Se
         Frame { drawn_s: fields[0], shown_s: fields[1], synced: fields[2] > 0.0, green: fields[3] }
     };
     let mut frames: Vec<Frame> = trace.lines().map(parse).collect();
-    let settled_s = frames[0].shown_s + SETTLING_S;
+    let settled_s = frames[0].shown_s + from_s;
     frames.retain(|frame| frame.shown_s > settled_s);
 
     let seen = Seen { frames, summary };
@@ -122,6 +132,7 @@ fn watch(hz: f64, reported_hz: f64, rig: &[(&str, &str)], arguments: &str) -> Se
 
 const JITTER: (&str, &str) = ("RIG_JITTER_MS", "2");
 const DEEP: (&str, &str) = ("RIG_QUEUE", "2");
+const THREADED: (&str, &str) = ("RIG_BLOCK_IN", "query");
 const SYNC_CONTROL: (&str, &str) = ("RIG_SYNC_CONTROL", "1");
 
 #[test]
@@ -130,7 +141,9 @@ fn a_blocking_swap_gives_a_delta_without_its_jitter() {
     for (rig, source) in [
         (&[JITTER][..], "estimated"),
         (&[JITTER, DEEP], "estimated"),
-        (&[JITTER, ("RIG_BLOCK_IN_CLEAR", "1")], "estimated"),
+        (&[JITTER, ("RIG_BLOCK_IN", "clear")], "estimated"),
+        (&[JITTER, THREADED], "estimated"),
+        (&[JITTER, THREADED, DEEP], "estimated"),
         (&[JITTER, SYNC_CONTROL], "sync-control"),
     ] {
         let seen = watch(59.94, 59.0, rig, "");
@@ -158,7 +171,9 @@ fn the_simulator_agrees_with_a_real_run_on_the_raw_delta() {
 #[test]
 #[ignore = "needs Xvfb"]
 fn a_faster_monitor_gets_the_target_without_tearing() {
-    for (hz, rig) in [(120.0, &[][..]), (144.0, &[]), (144.0, &[DEEP, SYNC_CONTROL])] {
+    for (hz, rig) in
+        [(120.0, &[][..]), (144.0, &[]), (144.0, &[THREADED]), (144.0, &[DEEP, SYNC_CONTROL])]
+    {
         let seen = watch(hz, hz, rig, "");
         seen.assert_paced("limiter", 60.0, true);
         seen.assert_smooth();
@@ -191,4 +206,27 @@ fn low_latency_shortens_the_way_to_the_screen() {
     let (plain, low) = (watch(60.0, 60.0, &[], ""), watch(60.0, 60.0, &[], "--low-latency"));
     assert!(plain.latency_ms() > 14.0 && low.latency_ms() < 12.0);
     assert!(low.broken_share() < 0.15);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn pacing_comes_back_after_a_blank_screen() {
+    for (hz, pacing) in [(60.0, "vsync"), (144.0, "limiter")] {
+        let seen = watch_on(&server_reporting(hz), 7.0, hz, &[("RIG_BLANK", "1.5,3.5")], "");
+        seen.assert_paced(pacing, 60.0, true);
+        seen.assert_smooth();
+        assert_eq!(seen.summary["notices"], serde_json::json!([]));
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_lapse_of_vsync_is_capped_and_vsync_comes_back() {
+    let mut seen = watch_on(&server_reporting(60.0), 1.0, 60.0, &[("RIG_LAPSE", "1.5,2.2")], "");
+    let lapsed = seen.frames.iter().filter(|frame| !frame.synced).count();
+    assert!((20..=42 + 18).contains(&lapsed), "{lapsed} frames in 0.7 s");
+
+    seen = watch_on(&server_reporting(60.0), 5.5, 60.0, &[("RIG_LAPSE", "1.5,2.2")], "");
+    seen.assert_paced("vsync", 60.0, true);
+    seen.assert_smooth();
 }

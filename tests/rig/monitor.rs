@@ -10,7 +10,8 @@
 //! | `RIG_TRACE` | A file for each frame's draw time, display time, swap interval and green |
 //! | `RIG_QUEUE` | Frames that may wait for the screen before the program is blocked |
 //! | `RIG_JITTER_MS` | A blocked call returns up to this late |
-//! | `RIG_BLOCK_IN_CLEAR` | If 1, block in the next `glClear` and not in the swap |
+//! | `RIG_BLOCK_IN` | `clear` or `query`: block in the next such call, and not in the swap |
+//! | `RIG_BLANK`, `RIG_LAPSE` | `FROM,TO` in seconds: the screen is off, or vsync is ignored |
 //! | `RIG_FORCED_INTERVAL` | The swap interval, whatever the program asks for |
 //! | `RIG_SYNC_CONTROL` | If 1, offer `GLX_OML_sync_control` |
 //! | `RIG_LOSE_CONTEXT_AT` | The EGL swap that reports a lost context |
@@ -58,6 +59,19 @@ fn setting(name: &str) -> Option<f64> {
     Some(std::env::var(name).ok()?.parse().unwrap())
 }
 
+fn blocks_in(call: &str) -> bool {
+    std::env::var("RIG_BLOCK_IN").as_deref().unwrap_or("swap") == call
+}
+
+/// Whether the present lies in the span that `name` gives, counted from the first swap.
+fn is_during(name: &str, monitor: &Monitor) -> bool {
+    let (Ok(span), Some(first)) = (std::env::var(name), monitor.shown.first()) else {
+        return false;
+    };
+    let (from, to) = span.split_once(',').unwrap();
+    (from.parse().unwrap()..to.parse().unwrap()).contains(&(now() - first))
+}
+
 fn now() -> f64 {
     let mut time = [0; 2];
     // SAFETY: this is the layout of a timespec on 64-bit Linux.
@@ -101,6 +115,7 @@ fn replace(name: &CStr, found: Pointer) -> Pointer {
         b"glXWaitForSbcOML" => wait_for_swap as Pointer,
         b"glClearColor" => clear_colour as Pointer,
         b"glClear" => clear as Pointer,
+        b"glGetQueryObjectuiv" => read_query as Pointer,
         b"eglSwapBuffers" => egl_swap as Pointer,
         b"eglGetError" => egl_error as Pointer,
         _ => return found,
@@ -130,22 +145,41 @@ extern "C" fn clear_colour(red: f32, green: f32, blue: f32, alpha: f32) {
 }
 
 extern "C" fn clear(mask: u32) {
-    block_until_a_buffer_is_free();
+    if blocks_in("clear") {
+        block_until_a_buffer_is_free();
+    }
     original::<extern "C" fn(u32)>(c"glClear")(mask);
+}
+
+/// A threaded driver only queues calls, until one needs an answer.
+extern "C" fn read_query(query: u32, name: u32, value: *mut u32) {
+    if blocks_in("query") {
+        block_until_a_buffer_is_free();
+    }
+    original::<extern "C" fn(u32, u32, *mut u32)>(c"glGetQueryObjectuiv")(query, name, value);
 }
 
 extern "C" fn swap(display: Pointer, drawable: c_ulong) {
     original::<extern "C" fn(Pointer, c_ulong)>(c"glXSwapBuffers")(display, drawable);
+    block_until_a_buffer_is_free();
     let (mut monitor, hz) = (monitor(), setting("RIG_HZ").unwrap());
-    let interval = setting("RIG_FORCED_INTERVAL").unwrap_or(monitor.interval);
+    let interval = match is_during("RIG_LAPSE", &monitor) {
+        true => 0.0,
+        false => setting("RIG_FORCED_INTERVAL").unwrap_or(monitor.interval),
+    };
     let in_turn = monitor.shown.last().map_or(0.0, |previous| (previous * hz).round() + interval);
-    let shown = if interval == 0.0 { now() } else { (now() * hz).ceil().max(in_turn) / hz };
+    // With the screen off, Xorg completes swaps from a timer of its own, once a second.
+    let shown = match interval {
+        0.0 => now(),
+        _ if is_during("RIG_BLANK", &monitor) => now().floor() + 1.0,
+        _ => (now() * hz).ceil().max(in_turn) / hz,
+    };
     monitor.shown.push(shown);
     if let Some((drawn, green)) = monitor.drawn.take() {
         (&*TRACE).write_all(format!("{drawn} {shown} {interval} {green}\n").as_bytes()).unwrap();
     }
     drop(monitor);
-    if setting("RIG_BLOCK_IN_CLEAR") != Some(1.0) {
+    if blocks_in("swap") {
         block_until_a_buffer_is_free();
     }
 }

@@ -291,3 +291,19 @@ fn a_seed_gives_one_run() {
     assert_eq!(run(7), run(7));
     assert_ne!(run(7), run(8));
 }
+
+#[test]
+fn a_frames_waits_add_up_and_one_from_another_clock_is_left_out() {
+    let mut schedule = steadyframe::Schedule::new(Settings::default());
+    let at = |millis| Timestamp::ZERO + ms(millis);
+    let mut work_and_swap = |start: f64, waits: &[(f64, f64)]| {
+        schedule.begin_frame(at(start));
+        waits.iter().for_each(|&(from, to)| schedule.waited_for_buffer(at(from)..at(to)));
+        schedule.end_frame(at(start + 12.0)..at(start + 16.0));
+        let frame = schedule.recent_frames().next_back().unwrap();
+        (frame.work, frame.swap)
+    };
+    assert_eq!(work_and_swap(100.0, &[(101.0, 103.0), (104.0, 111.0)]), (ms(3.0), ms(13.0)));
+    assert_eq!(work_and_swap(200.0, &[(1.0, 9.0)]), (ms(12.0), ms(4.0)));
+    assert_eq!(work_and_swap(300.0, &[(901.0, 909.0)]), (ms(12.0), ms(4.0)));
+}

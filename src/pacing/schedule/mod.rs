@@ -174,8 +174,9 @@ impl Schedule {
 
     /// Tells of a call in the frame that may have waited for the monitor, such as its first draw
     /// call. Some drivers wait there and not in the swap, and that wait is no work. Several add up.
+    /// One that does not lie within the frame is left out.
     pub fn waited_for_buffer(&mut self, wait: Range<Timestamp>) {
-        if let Some(open) = &mut self.open {
+        if let Some(open) = self.open.as_mut().filter(|open| open.start <= wait.start) {
             open.blocked.add(wait.start, wait.end, false);
         }
     }
@@ -197,7 +198,10 @@ impl Schedule {
 
     /// Ends the frame, given when its swap began and returned.
     pub fn end_frame(&mut self, swap: Range<Timestamp>) {
-        let Some(open) = self.open.take() else { return };
+        let Some(mut open) = self.open.take() else { return };
+        if open.blocked.until > swap.end {
+            open.blocked = Blocked::none(open.start);
+        }
         let record = self.record(&open, &swap);
         let frame = self.handover(&open, &record, &swap);
         self.work.add(
