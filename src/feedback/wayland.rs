@@ -18,10 +18,12 @@ use wayland_protocols::wp::presentation_time::client::wp_presentation_feedback::
 use winit::window::Window;
 
 use super::from_kernel_clock;
-use crate::{Presentation, Scanout, Timestamp, TimingSource};
+use crate::{Clock, Presentation, Rate, Scanout, Schedule, SystemClock, Timestamp, TimingSource};
 
 /// A compositor that never answers must not make requests pile up.
 const MOST_PENDING: u32 = 64;
+/// A window on two outputs can be shown by either, so a period counts after this many in a row.
+const AGREEING_FRAMES: u32 = 16;
 
 pub(crate) struct Compositor {
     queue: EventQueue<Inbox>,
@@ -34,8 +36,37 @@ pub(crate) struct Compositor {
 struct Inbox {
     clock: Option<ClockId>,
     pending: u32,
-    presented: Vec<Presentation>,
+    reports: Vec<Report>,
+    /// Some compositors call every frame discarded, though they show them.
+    has_presented: bool,
+    output: PacingOutput,
     callback_requested_at: Option<Timestamp>,
+}
+
+enum Report {
+    Presented(Presentation),
+    Discarded { frame: u64 },
+}
+
+/// The output that really paces the window, which need not be the one that winit names.
+#[derive(Default)]
+struct PacingOutput {
+    /// `None` where the compositor gives no period, as it does for a variable one.
+    rate: Option<Rate>,
+    /// The rate of the latest frames, and how many of them in a row had it.
+    streak: (Option<Rate>, u32),
+}
+
+impl PacingOutput {
+    fn showed_frame(&mut self, period_ns: u32) {
+        // To the millihertz, as winit's rates are.
+        let rate = Rate::from_hz((1e12 / f64::from(period_ns)).round() / 1e3).ok();
+        let count = if rate == self.streak.0 { self.streak.1.saturating_add(1) } else { 1 };
+        self.streak = (rate, count);
+        if count >= AGREEING_FRAMES {
+            self.rate = rate;
+        }
+    }
 }
 
 impl Compositor {
@@ -83,11 +114,21 @@ impl Compositor {
         }
     }
 
-    /// The frames shown since the last call. winit reads the socket; this only takes our share.
-    pub fn poll(&mut self) -> impl Iterator<Item = Presentation> {
+    /// Tells `schedule` what has become of frames. winit reads the socket; this only takes our share.
+    pub fn poll(&mut self, schedule: &mut Schedule) {
         // A broken connection is winit's too, and ends its event loop.
         let _ = self.queue.dispatch_pending(&mut self.inbox);
-        self.inbox.presented.drain(..)
+        for report in self.inbox.reports.drain(..) {
+            match report {
+                Report::Presented(shown) => schedule.presented(shown, SystemClock.now()),
+                Report::Discarded { frame } => schedule.discarded(frame),
+            }
+        }
+    }
+
+    /// The rate of the output that has been showing the frames.
+    pub fn refresh(&self) -> Option<Rate> {
+        self.inbox.output.rate
     }
 
     /// How long the compositor has not asked for a frame. It stops asking for a hidden window.
@@ -124,8 +165,10 @@ impl Dispatch<WpPresentationFeedback, u64> for Inbox {
     ) {
         use wp_presentation_feedback::Event;
         match event {
-            Event::Presented { tv_sec_hi, tv_sec_lo, tv_nsec, flags, .. } => {
+            Event::Presented { tv_sec_hi, tv_sec_lo, tv_nsec, refresh, flags, .. } => {
                 inbox.pending -= 1;
+                inbox.has_presented = true;
+                inbox.output.showed_frame(refresh);
                 let reading =
                     Duration::from_secs(u64::from(tv_sec_hi) << 32 | u64::from(tv_sec_lo))
                         .saturating_add(Duration::from_nanos(tv_nsec.into()));
@@ -133,10 +176,18 @@ impl Dispatch<WpPresentationFeedback, u64> for Inbox {
                 let scanout = if synced { Scanout::OnRefresh } else { Scanout::Unsynced };
                 if let Some(at) = inbox.clock.and_then(|clock| from_kernel_clock(clock, reading)) {
                     let source = TimingSource::PresentationTime;
-                    inbox.presented.push(Presentation { frame, at, scanout, source });
+                    inbox.reports.push(Report::Presented(Presentation {
+                        frame,
+                        at,
+                        scanout,
+                        source,
+                    }));
                 }
             }
-            Event::Discarded => inbox.pending -= 1,
+            Event::Discarded => {
+                inbox.pending -= 1;
+                inbox.reports.extend(inbox.has_presented.then_some(Report::Discarded { frame }));
+            }
             _ => {}
         }
     }
@@ -164,5 +215,23 @@ impl Dispatch<WlRegistry, GlobalListContents> for Inbox {
         _: &Connection,
         _: &QueueHandle<Self>,
     ) {
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rate_is_that_of_the_output_that_keeps_showing_frames() {
+        let mut output = PacingOutput::default();
+        let mut after = |periods_ns: &[u32]| {
+            periods_ns.iter().cycle().take(100).for_each(|&period| output.showed_frame(period));
+            output.rate.map(Rate::hz)
+        };
+        assert_eq!(after(&[6_944_444]), Some(144.0));
+        assert_eq!(after(&[16_683_350, 16_683_350, 6_944_444]), Some(144.0), "on two outputs");
+        assert_eq!(after(&[16_683_350, 16_683_351]), Some(59.94));
+        assert_eq!(after(&[0]), None);
     }
 }

@@ -57,7 +57,7 @@ pub enum Mode {
     Auto,
     /// The swap waits for the monitor.
     Vsync,
-    /// Software deadlines at the target, with vsync off; it may tear.
+    /// Software deadlines at the target, with vsync off. It may tear, though never on Wayland.
     Limiter,
     /// No waiting.
     Uncapped,

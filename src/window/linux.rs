@@ -47,7 +47,11 @@ impl Platform {
     }
 
     pub fn survey(&mut self, window: &Window) -> Survey {
-        let Some(x11) = &mut self.x11 else { return Survey::by_winit(window) };
+        let Some(x11) = &mut self.x11 else {
+            let survey = Survey::by_winit(window);
+            let refresh = self.compositor.as_ref().and_then(Compositor::refresh);
+            return Survey { refresh: refresh.or(survey.refresh), ..survey };
+        };
         x11.update();
         // A minimised window is unmapped too.
         Survey {
@@ -75,8 +79,8 @@ impl Platform {
     }
 
     pub fn collect_events(&mut self, schedule: &mut Schedule) {
-        for presentation in self.compositor.iter_mut().flat_map(Compositor::poll) {
-            schedule.presented(presentation, SystemClock.now());
+        if let Some(compositor) = &mut self.compositor {
+            compositor.poll(schedule);
         }
     }
 

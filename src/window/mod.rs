@@ -86,14 +86,17 @@ impl WindowPacer {
     /// Asks for a redraw if a frame is due, and sets how long the event loop may wait.
     pub fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let now = SystemClock.now();
+        let just_presented = std::mem::take(&mut self.just_presented);
         // Wayland names the monitor only once the first frame is shown.
-        if now >= self.next_survey || self.monitor.is_none() || self.visibility.is_hidden() {
+        let is_due = now >= self.next_survey || self.monitor.is_none();
+        // Asking can take a while, which a frame that is about to begin does not have.
+        if is_due && (just_presented || self.is_frame_far_off()) || self.visibility.is_hidden() {
             self.next_survey = now + SURVEY_EVERY;
             self.survey();
         }
         self.platform.collect_events(self.pacer.schedule_mut());
         // After a long frame the compositor only seems silent, since nobody has listened.
-        if !std::mem::take(&mut self.just_presented) {
+        if !just_presented {
             self.update_visibility();
         }
 

@@ -115,3 +115,22 @@ fn auto_follows_a_new_rate_and_the_picture_a_new_scale() {
         "it is drawn in real pixels"
     );
 }
+
+#[test]
+#[ignore = "needs mutter and sway"]
+fn frames_that_the_compositor_discards_are_dropped_and_none_is_said_to_tear() {
+    let arguments = "--mode limiter --hz 90 --size 320x200 --duration 3 --log run.csv";
+    let server = Server::mutter(60.0);
+    let mutter = summary(&server, arguments);
+    let unshown =
+        column(&server.path("run.csv"), "display_ms").iter().filter(|it| it.is_empty()).count();
+    assert_eq!(mutter["dropped_frames"], unshown);
+    assert_within(unshown as f64 / mutter["frames"].as_f64().unwrap(), 1.0 / 3.0, 0.4);
+
+    // Headless, it calls every frame discarded, and shows them all the same.
+    let sway = summary(&Server::sway(), arguments);
+    assert_eq!(sway["dropped_frames"], 0);
+    for summary in [mutter, sway, summary(&server, "report run.csv")] {
+        assert!(!summary.to_string().contains(" tear"), "{summary}");
+    }
+}

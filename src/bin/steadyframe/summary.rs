@@ -64,7 +64,8 @@ impl Seen {
 }
 
 impl Summary {
-    pub fn new(schedule: &Schedule, elapsed: Duration, recording: Recording) -> Self {
+    pub fn new(schedule: &Schedule, elapsed: Duration, mut recording: Recording) -> Self {
+        recording.stream.can_tear &= schedule.can_tear();
         let (time, settings, now) = (schedule.time(), schedule.settings(), schedule.status());
         // Closing a window moves the focus, which starts a probe that has no frames yet.
         let paced = schedule

@@ -15,6 +15,12 @@ impl Schedule {
         self.throttle
     }
 
+    /// Whether frames can tear here at all. They cannot under [`Throttle::FrameCallback`], since a
+    /// Wayland compositor shows only whole ones.
+    pub fn can_tear(&self) -> bool {
+        self.throttle != Throttle::FrameCallback
+    }
+
     /// The latest frame's time.
     pub fn time(&self) -> Time {
         self.keeper.time

@@ -53,8 +53,9 @@ pub(super) fn against_refresh(run: &Evidence) -> Option<Finding> {
         } else {
             format!("each refresh gets {:.1} frames", 1.0 / ratio)
         };
+        let or_tears = if run.can_tear { " or tears" } else { "" };
         let message = format!(
-            "{fps:.2} fps does not fit a {refresh_hz:.2} Hz monitor: {effect}, so motion judders or tears, unless the monitor has variable refresh."
+            "{fps:.2} fps does not fit a {refresh_hz:.2} Hz monitor: {effect}, so motion judders{or_tears}, unless the monitor has variable refresh."
         );
         Finding::new(Kind::UnevenCadence, message).evidence("refreshes_per_frame", ratio).advice(run.advice(
             "Try --mode vsync, or --mode auto, which draws each frame for the refresh that shows it.",
@@ -157,12 +158,17 @@ pub(super) fn steady(run: &Evidence) -> Finding {
             "Check its mode in the display settings.",
         ),
         Some(((_, Reason::RefreshBelowTarget), hz)) => (
-            format!(" The monitor runs at only {hz:.2} Hz, so it cannot show them all whole."),
-            "For whole frames, try --mode vsync.",
+            format!(" The monitor runs at only {hz:.2} Hz, so it cannot show them all."),
+            "For one frame in each refresh, try --mode vsync.",
         ),
-        Some(((Pacing::Limiter | Pacing::Uncapped, _), _)) => {
+        Some(((Pacing::Limiter | Pacing::Uncapped, _), _)) if run.can_tear => {
             (" Vsync is off, so they may tear.".into(), "For whole frames, try --mode vsync.")
         }
+        Some(((Pacing::Limiter | Pacing::Uncapped, _), _)) => (
+            " The compositor shows them whole, but they do not keep step with its refreshes."
+                .into(),
+            "For one frame in each refresh, try --mode vsync.",
+        ),
         _ if run.shown().next().is_none() => (
             " When they reached the screen is not recorded, so judder there cannot be ruled out."
                 .into(),

@@ -22,6 +22,7 @@ pub(super) struct Evidence<'a> {
     pub refresh_hz: Option<f64>,
     /// The program asked for vsync, and was not given a limiter in its place.
     pub vsync: bool,
+    pub can_tear: bool,
     /// Other stretches of the run were paced differently, and are left out.
     pub is_partial: bool,
 }
@@ -44,6 +45,7 @@ impl<'a> Evidence<'a> {
             paced_hz: None,
             refresh_hz: None,
             vsync: false,
+            can_tear: stream.can_tear,
             is_partial: seconds < total_ms(&stream.frames) / 1e3 * 0.9 - 1.5,
         };
         if let Some((stretch, _)) = stretch {

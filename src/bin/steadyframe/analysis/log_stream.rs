@@ -36,6 +36,7 @@ impl LogStream {
 
     pub fn push(&mut self, row: &Row) {
         self.stream.rows += 1;
+        self.stream.can_tear &= row.display_source != DisplaySource::PresentationTime;
         self.extend_stretch(row);
         if (row.swap_interval > 0 || row.pacing == Pacing::Vsync)
             && !matches!(row.reason, Reason::Probing | Reason::VsyncIgnored)

@@ -9,11 +9,13 @@ pub struct Stream {
     pub rows: u64,
     pub frames: Vec<Frame>,
     pub origin: Origin,
+    /// Unless the frames are known to have gone through a Wayland compositor.
+    pub can_tear: bool,
 }
 
 impl Stream {
     pub fn new(name: String, origin: Origin) -> Self {
-        Self { name, process_id: None, rows: 0, frames: Vec::new(), origin }
+        Self { name, process_id: None, rows: 0, frames: Vec::new(), origin, can_tear: true }
     }
 
     pub fn has_measured_display(&self) -> bool {

@@ -22,7 +22,7 @@ pub use script::Change;
 const EXAMPLES: &str = "\
 Examples:
   steadyframe                           vsync on a 60 Hz monitor, else the limiter at 60
-  steadyframe --mode limiter            software pacing; add --fullscreen to see it tear
+  steadyframe --mode limiter            software pacing; in fullscreen it can tear, except on Wayland
   steadyframe --swap-interval 2         every second refresh
   steadyframe --hz 60000/1001           an exact NTSC target
   steadyframe --load 12..22             work that sometimes misses a refresh

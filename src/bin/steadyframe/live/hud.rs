@@ -115,8 +115,14 @@ impl Hud {
         let asked = schedule.settings().mode.name();
         let why: &dyn std::fmt::Display = match (status.reason, status.pacing) {
             (Reason::Requested, Pacing::Vsync) => &"each swap waits for the monitor",
-            (Reason::Requested, Pacing::Limiter) => &"software deadlines, vsync off; it may tear",
-            (Reason::Requested, Pacing::Uncapped) => &"no waiting at all; it may tear",
+            (Reason::Requested, Pacing::Limiter) if schedule.can_tear() => {
+                &"software deadlines, vsync off; it may tear"
+            }
+            (Reason::Requested, Pacing::Limiter) => &"software deadlines; Wayland never tears",
+            (Reason::Requested, Pacing::Uncapped) if schedule.can_tear() => {
+                &"no waiting at all; it may tear"
+            }
+            (Reason::Requested, Pacing::Uncapped) => &"no waiting at all; Wayland never tears",
             _ => &status.reason,
         };
         canvas.text(rest.take_top(LINE), Style::body(DIM), format_args!("{asked}: {why}"));

@@ -90,7 +90,7 @@ impl View for Live {
         let stage = if self.hud_shown { hud::free_area(canvas.bounds()) } else { canvas.bounds() };
         self.scene.draw(canvas, stage, schedule.time().animation(), self.moving_frames);
         if self.help_shown {
-            help::draw(canvas);
+            help::draw(canvas, schedule.can_tear());
         } else if self.hud_shown {
             self.hud.draw(canvas, schedule, self.workload.load);
         }
