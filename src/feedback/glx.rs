@@ -1,4 +1,8 @@
-//! Presentation times from `GLX_OML_sync_control`.
+//! Presentation times from `GLX_OML_sync_control`, which only Mesa has.
+//!
+//! `glXGetSyncValuesOML` is a round trip to the server, so it serves only until one swap is known
+//! to be complete. Waiting for that swap then returns at once, and answers for the latest one that
+//! Mesa has heard of.
 #![allow(unsafe_code)]
 
 use std::collections::VecDeque;
@@ -11,7 +15,7 @@ use glutin::surface::{AsRawSurface, RawSurface, Surface, WindowSurface};
 use rustix::time::ClockId;
 
 use super::from_kernel_clock;
-use crate::{Presentation, Scanout, TimingSource};
+use crate::Timestamp;
 
 const REMEMBERED_SWAPS: usize = 8;
 
@@ -25,7 +29,6 @@ type WaitForSwap =
 struct Swap {
     count: i64,
     frame: u64,
-    scanout: Scanout,
 }
 
 #[derive(Debug)]
@@ -33,6 +36,8 @@ pub(crate) struct SyncControl {
     get_sync_values: GetSyncValues,
     wait_for_swap: WaitForSwap,
     swaps_made: i64,
+    /// As last asked of the server.
+    swaps_completed: i64,
     unreported: VecDeque<Swap>,
 }
 
@@ -56,37 +61,42 @@ impl SyncControl {
                 )?),
                 wait_for_swap: transmute::<*const c_void, WaitForSwap>(load(c"glXWaitForSbcOML")?),
                 swaps_made: 0,
+                swaps_completed: 0,
                 unreported: VecDeque::with_capacity(REMEMBERED_SWAPS),
             }
         };
-        this.swaps_made = this.swaps_completed(surface)?;
+        this.swaps_made = this.ask_swaps_completed(surface)?;
         Some(this)
     }
 
-    /// Counts a swap, which showed `frame` or else only repainted.
-    pub fn swapped(&mut self, frame: Option<u64>, scanout: Scanout) {
+    /// Counts a swap. It names its `frame` if it waits for a refresh, since any other gets the time
+    /// of the refresh before it.
+    pub fn swapped(&mut self, frame: Option<u64>) {
         self.swaps_made += 1;
         if let Some(frame) = frame {
             if self.unreported.len() == REMEMBERED_SWAPS {
                 self.unreported.pop_front();
             }
-            self.unreported.push_back(Swap { count: self.swaps_made, frame, scanout });
+            self.unreported.push_back(Swap { count: self.swaps_made, frame });
         }
     }
 
-    /// The latest frame to have reached the screen, if it is a new one.
-    pub fn poll(&mut self, surface: &Surface<WindowSurface>) -> Option<Presentation> {
-        let oldest = self.unreported.front()?.count;
-        let completed = self.swaps_completed(surface).filter(|&count| count >= oldest)?;
+    /// The latest frame that the server has completed and its time, if it is a new one.
+    pub fn poll(&mut self, surface: &Surface<WindowSurface>) -> Option<(u64, Timestamp)> {
+        self.unreported.front()?;
+        if self.swaps_completed == 0 {
+            self.swaps_completed = self.ask_swaps_completed(surface)?;
+        }
+        // Zero would mean all swaps so far, and block.
+        let complete = Some(self.swaps_completed).filter(|&count| count > 0)?;
         let (display, drawable) = handles(surface)?;
         let (mut micros, mut refreshes, mut count) = (0, 0, 0);
-        // SAFETY: the handles are those of a live surface. The swap asked for is complete, so the
-        // call returns at once.
+        // SAFETY: the handles are those of a live surface.
         let answered = unsafe {
             (self.wait_for_swap)(
                 display,
                 drawable,
-                completed,
+                complete,
                 &mut micros,
                 &mut refreshes,
                 &mut count,
@@ -99,12 +109,10 @@ impl SyncControl {
         // The specification leaves the clock open. If it is not Xorg's, the times will not fit
         // their frames and the schedule drops them.
         let reading = Duration::from_micros(micros.try_into().ok()?);
-        let at = from_kernel_clock(ClockId::Monotonic, reading)?;
-        let Swap { frame, scanout, .. } = shown?;
-        Some(Presentation { frame, at, scanout, source: TimingSource::SyncControl })
+        Some((shown?.frame, from_kernel_clock(ClockId::Monotonic, reading)?))
     }
 
-    fn swaps_completed(&self, surface: &Surface<WindowSurface>) -> Option<i64> {
+    fn ask_swaps_completed(&self, surface: &Surface<WindowSurface>) -> Option<i64> {
         let (display, drawable) = handles(surface)?;
         let (mut micros, mut refreshes, mut count) = (0, 0, 0);
         // SAFETY: the handles are those of a live surface.

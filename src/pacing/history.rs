@@ -21,6 +21,8 @@ const REPLAYED: usize = 16;
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     record: FrameRecord,
+    /// When its swap began.
+    swapped: Timestamp,
     queued: Queued,
     predicted: Span,
 }
@@ -104,14 +106,14 @@ impl History {
         self.latency
     }
 
-    /// Takes a frame that has been swapped, and was drawn by `ready`.
-    pub fn push(&mut self, record: FrameRecord, sent: Sent, predicted: Span) {
+    /// Takes a frame whose swap began at `swapped`.
+    pub fn push(&mut self, record: FrameRecord, swapped: Timestamp, sent: Sent, predicted: Span) {
         if self.entries.len() == CAPACITY {
             let oldest = self.entries.pop_front();
             self.unseen += u64::from(oldest.is_some_and(|it| it.record.fate == Fate::Unseen));
         }
         let queued = Queued { gait: sent.gait, ready: sent.ready, released: None, refresh: None };
-        self.entries.push_back(Entry { record, queued, predicted });
+        self.entries.push_back(Entry { record, swapped, queued, predicted });
         self.uncounted = (self.uncounted + 1).min(CAPACITY);
     }
 
@@ -122,11 +124,15 @@ impl History {
         }
     }
 
+    /// With vsync off or ignored, GLX gives the refresh before the swap.
+    pub fn is_before_its_swap(&self, shown: Presentation) -> bool {
+        self.index_of(shown.frame).is_some_and(|index| shown.at < self.entries[index].swapped)
+    }
+
     /// The frame that `shown` tells of, unless that makes no sense.
     pub fn find(&self, shown: Presentation, now: Timestamp) -> Option<Sent> {
         let index = self.index_of(shown.frame)?;
-        let in_its_time =
-            self.entries[index].record.start <= shown.at && shown.at <= now.shifted(STAMPED_AHEAD);
+        let in_its_time = !self.is_before_its_swap(shown) && shown.at <= now.shifted(STAMPED_AHEAD);
         let in_order =
             self.latest_shown.is_none_or(|it| it.frame < shown.frame && it.at <= shown.at);
         (in_its_time && in_order).then(|| self.sent(index))
@@ -297,7 +303,7 @@ mod tests {
             let record =
                 FrameRecord { planned_step, ..*blank.recent_frames().next_back().unwrap() };
             let gait = Gait::Throttled { spacing: Refreshes::ONE };
-            history.push(record, Sent { gait, ready, follows: None }, Span::ZERO);
+            history.push(record, ready, Sent { gait, ready, follows: None }, Span::ZERO);
             history.settle(geometry(), has_feedback);
         }
         history

@@ -63,16 +63,20 @@ pub enum TimingSource {
     PresentationTime,
     /// Measured: `GLX_OML_sync_control`.
     SyncControl,
+    /// When a compositor was handed the frame, as `GLX_OML_sync_control` tells under one. It paces
+    /// as well as a measurement, but the screen has the frame some time later.
+    HandOver,
     /// Inferred from when swaps return.
     Estimated,
 }
 
 impl TimingSource {
-    /// `presentation-time`, `sync-control` or `estimated`.
+    /// `presentation-time`, `sync-control`, `hand-over` or `estimated`.
     pub fn name(self) -> &'static str {
         match self {
             Self::PresentationTime => "presentation-time",
             Self::SyncControl => "sync-control",
+            Self::HandOver => "hand-over",
             Self::Estimated => "estimated",
         }
     }

@@ -11,7 +11,7 @@ use super::Survey;
 use super::x11::X11Window;
 use crate::feedback::glx::SyncControl;
 use crate::feedback::wayland::Compositor;
-use crate::{Clock, Scanout, Schedule, SystemClock, Throttle};
+use crate::{Clock, Presentation, Scanout, Schedule, SystemClock, Throttle, TimingSource};
 
 /// Longer than any refresh, and than a compositor's ordinary hitch.
 const HIDDEN_AFTER: Duration = Duration::from_millis(400);
@@ -38,7 +38,7 @@ impl Platform {
             // SAFETY: `WindowPacer` holds the window, and drops it after this.
             compositor: unsafe { Compositor::new(window) },
             sync_control: x11.and_then(|(screen, _)| SyncControl::new(surface, screen)),
-            x11: x11.and_then(|(_, id)| X11Window::new(id).ok()),
+            x11: x11.and_then(|(screen, id)| X11Window::new(screen, id).ok()),
         }
     }
 
@@ -72,9 +72,10 @@ impl Platform {
         }
     }
 
-    pub fn swapped(&mut self, frame: Option<u64>, scanout: Scanout) {
+    /// Takes any swap, and its frame if it waits for a refresh.
+    pub fn swapped(&mut self, synced_frame: Option<u64>) {
         if let Some(sync_control) = &mut self.sync_control {
-            sync_control.swapped(frame, scanout);
+            sync_control.swapped(synced_frame);
         }
     }
 
@@ -85,8 +86,13 @@ impl Platform {
     }
 
     pub fn collect_swaps(&mut self, surface: &Surface<WindowSurface>, schedule: &mut Schedule) {
-        if let Some(presentation) = self.sync_control.as_mut().and_then(|it| it.poll(surface)) {
-            schedule.presented(presentation, SystemClock.now());
+        if let Some((frame, at)) = self.sync_control.as_mut().and_then(|it| it.poll(surface)) {
+            let source = match self.x11.as_ref().is_some_and(|x11| !x11.is_composited) {
+                true => TimingSource::SyncControl,
+                false => TimingSource::HandOver,
+            };
+            let shown = Presentation { frame, at, scanout: Scanout::OnRefresh, source };
+            schedule.presented(shown, SystemClock.now());
         }
     }
 }

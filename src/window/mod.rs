@@ -18,9 +18,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::monitor::MonitorHandle;
 use winit::window::Window;
 
-use crate::{
-    Clock, Pacer, Rate, Scanout, Schedule, Settings, SystemClock, Throttle, Time, Timestamp,
-};
+use crate::{Clock, Pacer, Rate, Schedule, Settings, SystemClock, Throttle, Time, Timestamp};
 use platform::Platform;
 use visibility::Visibility;
 
@@ -134,7 +132,7 @@ impl WindowPacer {
     ) -> glutin::error::Result<()> {
         self.apply_swap_interval(surface, context);
         let frame = self.schedule().time().frame_count();
-        let scanout = self.scanout();
+        let is_synced = self.schedule().is_synced();
         self.platform.before_swap(frame);
         // On Wayland this holds back the next redraw until the compositor asks for a frame. That
         // is vsync there, and it must not cap a limiter.
@@ -143,7 +141,7 @@ impl WindowPacer {
         }
         let result = self.pacer.present(|| surface.swap_buffers(context));
         self.just_presented = true;
-        self.platform.swapped(Some(frame), scanout);
+        self.platform.swapped(is_synced.then_some(frame));
         self.platform.collect_swaps(surface, self.pacer.schedule_mut());
         result
     }
@@ -155,7 +153,7 @@ impl WindowPacer {
         surface: &Surface<WindowSurface>,
         context: &PossiblyCurrentContext,
     ) -> glutin::error::Result<()> {
-        self.platform.swapped(None, self.scanout());
+        self.platform.swapped(None);
         surface.swap_buffers(context)
     }
 
@@ -173,13 +171,6 @@ impl WindowPacer {
     /// Settings, pause and time scale.
     pub fn schedule_mut(&mut self) -> &mut Schedule {
         self.pacer.schedule_mut()
-    }
-
-    fn scanout(&self) -> Scanout {
-        match self.schedule().is_synced() {
-            true => Scanout::OnRefresh,
-            false => Scanout::Unsynced,
-        }
     }
 
     fn apply_swap_interval(

@@ -4,7 +4,7 @@ use glutin::surface::{Surface, WindowSurface};
 use winit::window::Window;
 
 use super::Survey;
-use crate::{Scanout, Schedule, Throttle};
+use crate::{Schedule, Throttle};
 
 pub(super) struct Platform;
 
@@ -27,7 +27,7 @@ impl Platform {
 
     pub fn before_swap(&mut self, _frame: u64) {}
 
-    pub fn swapped(&mut self, _frame: Option<u64>, _: Scanout) {}
+    pub fn swapped(&mut self, _synced_frame: Option<u64>) {}
 
     pub fn collect_events(&mut self, _: &mut Schedule) {}
 

@@ -1,13 +1,16 @@
 //! Follows an X11 window on a connection of our own.
 //!
 //! winit passes on no event when a window is unmapped, as it is on another workspace, and its
-//! monitors keep their first refresh rate after a change of mode.
+//! monitors keep their first refresh rate after a change of mode. Nor does it tell of a compositor.
 
 use std::error::Error;
 
-use x11rb::connection::Connection;
+use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::randr::{ConnectionExt as _, ModeFlag, ModeInfo, NotifyMask};
-use x11rb::protocol::xproto::{ChangeWindowAttributesAux, ConnectionExt, EventMask, MapState};
+use x11rb::protocol::xfixes::{ConnectionExt as _, SelectionEventMask};
+use x11rb::protocol::xproto::{
+    Atom, ChangeWindowAttributesAux, ConnectionExt, EventMask, MapState,
+};
 use x11rb::rust_connection::RustConnection;
 
 use crate::Rate;
@@ -17,20 +20,38 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 pub(super) struct X11Window {
     server: RustConnection,
     id: u32,
+    /// The selection that a compositor owns while it runs.
+    compositor: Atom,
+    /// Whether frames go to a compositor, which includes all of Xwayland's, and not to the screen.
+    pub is_composited: bool,
     pub is_unmapped: bool,
     /// Of the monitor that holds most of the window.
     pub refresh: Option<Rate>,
 }
 
 impl X11Window {
-    pub fn new(id: u32) -> Result<Self> {
+    pub fn new(screen: i32, id: u32) -> Result<Self> {
         let (server, _) = x11rb::connect(None)?;
         let moves_and_maps =
             ChangeWindowAttributesAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);
         server.change_window_attributes(id, &moves_and_maps)?.check()?;
         server.randr_query_version(1, 3)?.reply()?;
         server.randr_select_input(id, NotifyMask::CRTC_CHANGE | NotifyMask::SCREEN_CHANGE)?;
-        let mut window = Self { server, id, is_unmapped: false, refresh: None };
+        let name = format!("_NET_WM_CM_S{screen}");
+        let compositor = server.intern_atom(false, name.as_bytes())?.reply()?.atom;
+        let comes_and_goes = SelectionEventMask::SET_SELECTION_OWNER
+            | SelectionEventMask::SELECTION_WINDOW_DESTROY
+            | SelectionEventMask::SELECTION_CLIENT_CLOSE;
+        server.xfixes_query_version(1, 0)?.reply()?;
+        server.xfixes_select_selection_input(id, compositor, comes_and_goes)?;
+        let mut window = Self {
+            server,
+            id,
+            compositor,
+            is_composited: false,
+            is_unmapped: false,
+            refresh: None,
+        };
         window.ask()?;
         Ok(window)
     }
@@ -51,6 +72,15 @@ impl X11Window {
         let size = server.get_geometry(self.id)?.reply()?;
         let corner = server.translate_coordinates(self.id, size.root, 0, 0)?.reply()?;
         let resources = server.randr_get_screen_resources_current(size.root)?.reply()?;
+
+        // Xwayland has had an extension of its name since 23.1, and named its outputs so before.
+        let mut is_xwayland = server.extension_information("XWAYLAND")?.is_some();
+        if let Some(&output) = resources.outputs.first() {
+            let output = server.randr_get_output_info(output, resources.config_timestamp)?;
+            is_xwayland |= output.reply()?.name.starts_with(b"XWAYLAND");
+        }
+        self.is_composited = is_xwayland
+            || server.get_selection_owner(self.compositor)?.reply()?.owner != x11rb::NONE;
 
         let mut best = None;
         for &crtc in &resources.crtcs {

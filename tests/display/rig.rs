@@ -7,8 +7,10 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::Value;
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::ConnectionExt;
 
-use crate::program::Program;
+use crate::program::{Program, column};
 use crate::server::Server;
 use crate::{assert_within, median, pause, setting};
 
@@ -28,6 +30,7 @@ struct Frame {
     shown_s: f64,
     synced: bool,
     green: f64,
+    round_trips: f64,
 }
 
 struct Seen {
@@ -111,7 +114,13 @@ fn watch_on(server: &Server, from_s: f64, hz: f64, rig: &[(&str, &str)], argumen
     let trace = std::fs::read_to_string(server.path("trace")).unwrap();
     let parse = |line: &str| {
         let fields: Vec<f64> = line.split(' ').map(|field| field.parse().unwrap()).collect();
-        Frame { drawn_s: fields[0], shown_s: fields[1], synced: fields[2] > 0.0, green: fields[3] }
+        Frame {
+            drawn_s: fields[0],
+            shown_s: fields[1],
+            synced: fields[2] > 0.0,
+            green: fields[3],
+            round_trips: fields[4],
+        }
     };
     let mut frames: Vec<Frame> = trace.lines().map(parse).collect();
     let settled_s = frames[0].shown_s + from_s;
@@ -150,6 +159,7 @@ fn a_blocking_swap_gives_a_delta_without_its_jitter() {
         seen.assert_paced("vsync", 59.94, true);
         seen.assert_smooth();
         assert_eq!(seen.summary["timing_source"], source);
+        assert_eq!(seen.frames[0].round_trips, seen.frames.last().unwrap().round_trips);
         assert_within(seen.summary["measured_refresh_hz"].as_f64().unwrap(), 59.94, 0.002);
     }
 }
@@ -222,11 +232,34 @@ fn pacing_comes_back_after_a_blank_screen() {
 #[test]
 #[ignore = "needs Xvfb"]
 fn a_lapse_of_vsync_is_capped_and_vsync_comes_back() {
-    let mut seen = watch_on(&server_reporting(60.0), 1.0, 60.0, &[("RIG_LAPSE", "1.5,2.2")], "");
+    const LAPSE: (&str, &str) = ("RIG_LAPSE", "1.5,2.2");
+    let seen = watch_on(&server_reporting(60.0), 1.0, 60.0, &[LAPSE], "");
     let lapsed = seen.frames.iter().filter(|frame| !frame.synced).count();
     assert!((20..=42 + 18).contains(&lapsed), "{lapsed} frames in 0.7 s");
 
-    seen = watch_on(&server_reporting(60.0), 5.5, 60.0, &[("RIG_LAPSE", "1.5,2.2")], "");
-    seen.assert_paced("vsync", 60.0, true);
-    seen.assert_smooth();
+    for rig in [&[LAPSE][..], &[LAPSE, DEEP, SYNC_CONTROL]] {
+        let seen = watch_on(&server_reporting(60.0), 5.5, 60.0, rig, "");
+        seen.assert_paced("vsync", 60.0, true);
+        seen.assert_smooth();
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_glx_time_is_not_called_the_screens_with_vsync_off_or_under_a_compositor() {
+    let server = server_reporting(60.0);
+    let measured_frames = |rig: &[_], arguments: &str| {
+        let arguments = format!("{arguments} --load 8 --log run.csv --force");
+        let seen = watch_on(&server, 1.0, 60.0, rig, &arguments);
+        assert_eq!(seen.summary["timing_source"], "estimated");
+        let sources = column(&server.path("run.csv"), "display_source");
+        sources.iter().filter(|source| *source != "estimated").count()
+    };
+    assert_eq!(measured_frames(&[SYNC_CONTROL], "--mode limiter --hz 70"), 0);
+
+    let (compositor, screen) = x11rb::connect(Some(server.x_display())).unwrap();
+    let selection = compositor.intern_atom(false, b"_NET_WM_CM_S0").unwrap().reply().unwrap().atom;
+    let root = compositor.setup().roots[screen].root;
+    compositor.set_selection_owner(root, selection, x11rb::CURRENT_TIME).unwrap().check().unwrap();
+    assert_eq!(measured_frames(&[SYNC_CONTROL], ""), 0);
 }

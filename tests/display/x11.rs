@@ -164,3 +164,15 @@ fn the_examples_run() {
     assert!(emulator.starts_with("0 frames") && emulator.contains("0.99736"), "{emulator}");
     assert_within(run("window").split(' ').next().unwrap().parse().unwrap(), 60.0, 0.2);
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn fullscreen_asks_to_bypass_the_compositor() {
+    let server = Server::xvfb();
+    let _program = Program::start(&server, "--mode limiter --fullscreen --size 320x200");
+    let window = XWindow::find(&server);
+    for asks in [true, false, true] {
+        eventually("the hint", || (window.asks_to_bypass_the_compositor() == asks).then_some(()));
+        window.press(&server, "f");
+    }
+}

@@ -42,6 +42,12 @@ impl XWindow {
         String::from_utf8(property.reply().unwrap().value).unwrap()
     }
 
+    pub fn asks_to_bypass_the_compositor(&self) -> bool {
+        let hint = self.atom("_NET_WM_BYPASS_COMPOSITOR");
+        let property = self.x.get_property(false, self.id, hint, AtomEnum::CARDINAL, 0, 1).unwrap();
+        property.reply().unwrap().value == 1_u32.to_ne_bytes()
+    }
+
     #[track_caller]
     pub fn await_title(&self, part: &str) -> String {
         eventually(part, || Some(self.title()).filter(|title| title.contains(part)))

@@ -7,7 +7,7 @@
 //! | Variable | Meaning |
 //! |---|---|
 //! | `RIG_HZ` | The refresh rate |
-//! | `RIG_TRACE` | A file for each frame's draw time, display time, swap interval and green |
+//! | `RIG_TRACE` | A file for each frame's draw time, display time, swap interval, green, and the round trips so far |
 //! | `RIG_QUEUE` | Frames that may wait for the screen before the program is blocked |
 //! | `RIG_JITTER_MS` | A blocked call returns up to this late |
 //! | `RIG_BLOCK_IN` | `clear` or `query`: block in the next such call, and not in the swap |
@@ -44,6 +44,9 @@ struct Monitor {
     shown: Vec<f64>,
     drawn: Option<(f64, f32)>,
     egl_swaps: f64,
+    /// As in Mesa, the program hears of completed swaps only when it talks to the server.
+    heard_of: usize,
+    round_trips: u32,
 }
 
 static MONITOR: LazyLock<Mutex<Monitor>> = LazyLock::new(Mutex::default);
@@ -176,12 +179,14 @@ extern "C" fn swap(display: Pointer, drawable: c_ulong) {
     };
     monitor.shown.push(shown);
     if let Some((drawn, green)) = monitor.drawn.take() {
-        (&*TRACE).write_all(format!("{drawn} {shown} {interval} {green}\n").as_bytes()).unwrap();
+        let line = format!("{drawn} {shown} {interval} {green} {}\n", monitor.round_trips);
+        (&*TRACE).write_all(line.as_bytes()).unwrap();
     }
     drop(monitor);
     if blocks_in("swap") {
         block_until_a_buffer_is_free();
     }
+    hear_of_completed_swaps();
 }
 
 fn block_until_a_buffer_is_free() {
@@ -197,9 +202,10 @@ fn block_until_a_buffer_is_free() {
     }
 }
 
-fn completed_swaps() -> usize {
-    let now = now();
-    monitor().shown.iter().rposition(|&shown| shown <= now).map_or(0, |index| index + 1)
+fn hear_of_completed_swaps() -> usize {
+    let (mut monitor, now) = (monitor(), now());
+    monitor.heard_of = monitor.shown.iter().rposition(|&at| at <= now).map_or(0, |index| index + 1);
+    monitor.heard_of
 }
 
 extern "C" fn sync_values(
@@ -212,7 +218,8 @@ extern "C" fn sync_values(
     let hz = setting("RIG_HZ").unwrap();
     *refreshes = (now() * hz) as i64;
     *micros = (*refreshes as f64 / hz * 1e6) as i64;
-    *swaps = completed_swaps() as i64;
+    *swaps = hear_of_completed_swaps() as i64;
+    monitor().round_trips += 1;
     1
 }
 
@@ -224,14 +231,15 @@ extern "C" fn wait_for_swap(
     refreshes: &mut i64,
     swaps: &mut i64,
 ) -> c_int {
-    let completed = completed_swaps();
+    let completed = monitor().heard_of;
     assert!(
         (1..=completed as i64).contains(&wanted),
         "the program would have blocked for feedback"
     );
-    let shown = monitor().shown[completed - 1];
-    *refreshes = (shown * setting("RIG_HZ").unwrap()).round() as i64;
-    (*micros, *swaps) = ((shown * 1e6) as i64, completed as i64);
+    // A swap that waited for no refresh gets the time of the one before it.
+    let (shown, hz) = (monitor().shown[completed - 1], setting("RIG_HZ").unwrap());
+    *refreshes = (shown * hz + 1e-4) as i64;
+    (*micros, *swaps) = ((*refreshes as f64 / hz * 1e6) as i64, completed as i64);
     1
 }
 

@@ -307,3 +307,16 @@ fn a_frames_waits_add_up_and_one_from_another_clock_is_left_out() {
     assert_eq!(work_and_swap(200.0, &[(1.0, 9.0)]), (ms(12.0), ms(4.0)));
     assert_eq!(work_and_swap(300.0, &[(901.0, 909.0)]), (ms(12.0), ms(4.0)));
 }
+
+#[test]
+fn a_refresh_between_a_frames_start_and_its_swap_is_not_its_display_time() {
+    let model = Model { load: Load::steady(ms(10.0)), ..monitor(60.0) };
+    let mut simulation = settled(mode(Mode::Limiter, 70.0), model);
+    for _ in 0..200 {
+        let (frame, now) = (simulation.frame().time.frame_count(), simulation.now());
+        let at = simulation.machine().refresh_at_or_before(now);
+        let (scanout, source) = (Scanout::Unsynced, TimingSource::SyncControl);
+        simulation.schedule_mut().presented(Presentation { frame, at, scanout, source }, now);
+        assert_eq!(simulation.schedule().status().timing_source, TimingSource::Estimated);
+    }
+}

@@ -4,12 +4,12 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use steadyframe::sim::Score;
-use steadyframe::{Mode, Pacing, Rate, Reason, Schedule};
+use steadyframe::{Mode, Pacing, Rate, Reason, Schedule, TimingSource};
 
 use crate::analysis::{Finding, diagnose};
-use crate::log::{ms, rounded};
+use crate::log::{DisplaySource, ms, rounded};
 use crate::run::Recording;
 use crate::{output, wording};
 
@@ -24,7 +24,8 @@ pub struct Summary {
     target_hz: Option<f64>,
     reported_refresh_hz: Option<f64>,
     measured_refresh_hz: Option<f64>,
-    timing_source: &'static str,
+    #[serde(serialize_with = "as_in_the_log")]
+    timing_source: TimingSource,
     #[serde(flatten)]
     pub counts: Counts,
     #[serde(flatten)]
@@ -48,6 +49,10 @@ pub struct Seen {
     worst_animation_error_ms: Option<f64>,
     tears: u64,
     latency_ms: Option<f64>,
+}
+
+fn as_in_the_log<S: Serializer>(source: &TimingSource, to: S) -> Result<S::Ok, S::Error> {
+    DisplaySource::from(*source).serialize(to)
 }
 
 impl Seen {
@@ -90,7 +95,7 @@ impl Summary {
             target_hz: target_hz.map(rounded),
             reported_refresh_hz: status.reported_refresh.map(Rate::hz).map(rounded),
             measured_refresh_hz: status.measured_refresh_hz.map(rounded),
-            timing_source: status.timing_source.name(),
+            timing_source: status.timing_source,
             counts: Counts {
                 missed_refreshes: schedule.missed_refreshes(),
                 dropped_frames: schedule.dropped_frames(),
@@ -127,7 +132,11 @@ impl Display for Summary {
             figure(self.reported_refresh_hz, 2, " Hz"),
             figure(self.measured_refresh_hz, 3, " Hz")
         )?;
-        writeln!(f, "  display times     {}", self.timing_source)?;
+        let source = match self.timing_source {
+            TimingSource::HandOver => "estimated, from the hand-over to a compositor",
+            source => source.name(),
+        };
+        writeln!(f, "  display times     {source}")?;
         let Counts { missed_refreshes, dropped_frames, unseen_frames } = self.counts;
         writeln!(f, "  missed refreshes  {missed_refreshes}")?;
         write!(f, "  dropped frames    {dropped_frames}")?;

@@ -210,7 +210,7 @@ impl Schedule {
         );
         let release = self.display.handed_over(&frame);
 
-        self.history.push(record, frame.sent, open.predicted);
+        self.history.push(record, swap.start, frame.sent, open.predicted);
         if let Some(at) = release.at {
             self.history.released(at, frame.blocked.in_swap);
         }

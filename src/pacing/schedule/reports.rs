@@ -9,8 +9,12 @@ const FURTHEST_TICK: Span = Span::from_millis(250.0);
 
 /// What the platform tells about frames and refreshes.
 impl Schedule {
-    /// Takes the platform's report that a frame was shown. One that makes no sense is dropped.
+    /// Takes the platform's report that a frame was shown. One that makes no sense, such as a time
+    /// from before the frame's swap, is dropped.
     pub fn presented(&mut self, presentation: Presentation, now: Timestamp) {
+        if self.history.is_before_its_swap(presentation) {
+            return self.display.was_not_held();
+        }
         let Some(frame) = self.history.find(presentation, now) else { return };
         if let Some(landing) = self.display.presented(presentation, frame) {
             self.cadence.landed(landing);

@@ -48,6 +48,17 @@ pub enum DisplaySource {
     Simulated,
 }
 
+/// A time is called measured only if it is the screen's.
+impl From<TimingSource> for DisplaySource {
+    fn from(source: TimingSource) -> Self {
+        match source {
+            TimingSource::PresentationTime => Self::PresentationTime,
+            TimingSource::SyncControl => Self::SyncControl,
+            _ => Self::Estimated,
+        }
+    }
+}
+
 impl Row {
     pub fn new(record: &FrameRecord) -> Self {
         let (time, status) = (record.time, record.status);
@@ -62,12 +73,7 @@ impl Row {
             delta_ms: ms(time.delta()),
             display_ms: (record.fate != Fate::Dropped)
                 .then(|| ms(time.total() + record.display.since(record.start))),
-            display_source: match record.display_source {
-                TimingSource::Estimated => DisplaySource::Estimated,
-                TimingSource::SyncControl => DisplaySource::SyncControl,
-                // The format's name for any other per-frame report.
-                _ => DisplaySource::PresentationTime,
-            },
+            display_source: record.display_source.into(),
             missed_refreshes: record.missed_refreshes,
             after_hidden: record.after_hidden.into(),
             mode: record.settings.mode,

@@ -1,6 +1,7 @@
 //! The window and its event loop, around whichever [`View`] is shown.
 
 mod failure;
+mod fullscreen;
 mod gl_window;
 mod painter;
 mod screenshot;
@@ -94,6 +95,9 @@ impl<V: View> Shell<'_, V> {
             .with_inner_size(self.options.size.unwrap_or(V::DEFAULT_SIZE))
             .with_fullscreen(self.options.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window = GlWindow::new(event_loop, attributes).map_err(failure::no_gl)?;
+        if self.options.fullscreen {
+            fullscreen::set(&window.window, true);
+        }
         let painter = Painter::new(&window).map_err(failure::no_gl)?;
         let pacer = WindowPacer::new(self.settings, window.window.clone(), &window.surface);
         let (canvas, modifiers, now) = (Canvas::new(), ModifiersState::empty(), Instant::now());
@@ -148,8 +152,7 @@ impl Open {
             // A held key may step through values, but must not make anything flash.
             key if event.repeat && !steps_a_value(&key) => {}
             Key::Named(NamedKey::F11) | Key::Character("f") => {
-                let windowed = window.fullscreen().is_none();
-                window.set_fullscreen(windowed.then_some(Fullscreen::Borderless(None)));
+                fullscreen::set(window, window.fullscreen().is_none());
             }
             key => view.key(key, self.pacer.schedule_mut()),
         }

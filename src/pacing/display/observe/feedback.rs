@@ -42,6 +42,11 @@ impl Display {
         landing
     }
 
+    /// Takes that a frame reached the screen without waiting for a refresh, at an unknown time.
+    pub fn was_not_held(&mut self) {
+        self.shows_at_once = true;
+    }
+
     /// Takes a refresh that belongs to no frame, after the `latest` was sent.
     pub fn ticked(&mut self, at: Timestamp, latest: Sent) {
         let gait = latest.gait;

@@ -32,7 +32,10 @@ impl Display {
         self.probe.count(gait, frame.raw_delta, frame.goal.frame_period(self.period()));
         if self.tracker.lose_patience(now) {
             self.tracker.forget_monitor();
-            self.look_again();
+            // Frames that are not held get a true time from GLX only now and then, by chance.
+            if self.belief() != Belief::NotHolding {
+                self.look_again();
+            }
         }
 
         let interval =
