@@ -17,8 +17,8 @@ const GLANCE: Duration = Duration::from_millis(250);
 const WAKE: Duration = Duration::from_millis(200);
 const SHORTEST_REST: Duration = Duration::from_millis(500);
 const FPS_NEWS: f64 = 0.01;
-/// A figure from only a few frames is put right if it was off by this share.
-const FPS_CORRECTION: f64 = 0.002;
+/// A figure from only a few frames is put right by the first even run that is off by this share.
+const FPS_CORRECTION: f64 = 0.005;
 const WORK_NEWS: f64 = 0.1;
 const LEAST_WORK_NEWS_MS: f64 = 0.5;
 
@@ -41,7 +41,6 @@ struct Shown {
 struct Pace {
     pacing: Pacing,
     target: Rate,
-    reported: Option<Rate>,
     frame_hz: Option<f64>,
 }
 
@@ -81,8 +80,12 @@ impl Title {
             }
             Some(shown) if count >= 2 * half => {
                 let older = Figures::of(frames().skip(half).take(half))?;
-                self.shown = Some(Shown { is_glance: false, ..shown });
-                if shown.is_glance && (all.fps / shown.figures.fps - 1.0).abs() > FPS_CORRECTION {
+                let is_even = (older.fps / newer.fps - 1.0).abs() <= FPS_NEWS;
+                self.shown = Some(Shown { is_glance: shown.is_glance && !is_even, ..shown });
+                if shown.is_glance
+                    && is_even
+                    && (all.fps / shown.figures.fps - 1.0).abs() > FPS_CORRECTION
+                {
                     (all, false)
                 } else if shown.figures.is_outdated_by([older, newer]) {
                     (newer, true)
@@ -104,7 +107,6 @@ impl Pace {
         Self {
             pacing: frame.status.pacing,
             target: frame.settings.target,
-            reported: frame.status.reported_refresh,
             frame_hz: frame.status.frame_hz,
         }
     }
@@ -115,9 +117,7 @@ impl Pace {
             (Some(this), Some(other)) => (this / other - 1.0).abs() <= FPS_NEWS,
             (this, other) => this == other,
         };
-        is_same_rate
-            && (self.pacing, self.target, self.reported)
-                == (other.pacing, other.target, other.reported)
+        is_same_rate && (self.pacing, self.target) == (other.pacing, other.target)
     }
 }
 
