@@ -22,6 +22,8 @@ pub(super) struct Margin {
     stale_until: Option<Timestamp>,
     rests_until: Option<Timestamp>,
     misses: usize,
+    /// Where the latest miss moved the lead to.
+    retreat: Option<Span>,
 }
 
 impl Margin {
@@ -41,7 +43,11 @@ impl Margin {
             self.lead = Some((lead.min(had) - STEP).max(LEAST));
         } else if landing.is_late && had > lead - STEP / 2.0 {
             // A frame that was simply late itself had less in hand, and changes nothing.
-            self.lead = Some(had.min(lead + STEP) + STEP * 1.5);
+            let retreat = had.min(lead + STEP) + STEP * 1.5;
+            // Two misses near each other mark one deadline, and the earlier of them is the safe one.
+            let earlier = self.retreat.filter(|&earlier| earlier - retreat < STEP * 2.0);
+            self.retreat = Some(retreat.max(earlier.unwrap_or_default()));
+            self.lead = self.retreat;
             self.rests_until = Some(latest.shifted(PATIENCE[self.misses]));
             self.misses = (self.misses + 1).min(PATIENCE.len() - 1);
         } else {
@@ -82,6 +88,19 @@ mod tests {
                 "{deadline_ms}: {misses} {lead:?}"
             );
         }
+    }
+
+    #[test]
+    fn a_deadline_that_wavers_costs_no_more() {
+        let mut margin = Margin::default();
+        let misses = (1..1000).filter(|&frame| {
+            let (aimed, lead) = (at_ms(f64::from(frame) * 20.0), margin.lead(ms(15.0)));
+            let deadline_ms = if frame % 9 == 0 { 7.7 } else { 6.1 };
+            let is_late = lead < ms(deadline_ms);
+            margin.landed(Landing { aimed, ready: aimed.shifted(-lead), is_late }, aimed);
+            is_late
+        });
+        assert_eq!(misses.count(), 2);
     }
 
     #[test]
