@@ -3,7 +3,7 @@
 use std::num::{NonZeroU8, NonZeroU32};
 use std::time::Duration;
 
-use steadyframe::sim::{Driver, Feedback, Load, Model, Score, Simulation};
+use steadyframe::sim::{Blocking, Driver, Feedback, Load, Model, Score, Simulation};
 use steadyframe::{Capabilities, Mode, Motion, Notice, Pacing, Reason, Settings, Timestamp};
 
 use crate::{assert_near, display_steps_ms, frames, hz, mode, monitor, ms, notices, secs, settled};
@@ -374,4 +374,16 @@ fn a_longer_interval_comes_back_after_a_lapse() {
     assert!(simulation.run(secs(2.0)).frames() <= 60 + 18);
     assert_recovers(&mut simulation, 30.0);
     assert_eq!(simulation.schedule().swap_interval(), 2);
+}
+
+#[test]
+fn a_compositors_slow_spell_is_over_within_a_few_frames() {
+    let (blocking, feedback) = (Blocking::Callback, Feedback::After(ms(0.5)));
+    let model = Model { blocking, feedback, compositor: Some(ms(1.0)), ..monitor(99.91) };
+    let mut simulation = auto(model);
+    simulation.change_model(|model| model.compositor = Some(ms(9.0)));
+    simulation.run(secs(0.1));
+    simulation.change_model(|model| model.compositor = Some(ms(1.0)));
+    frames(&mut simulation, 5);
+    assert!(simulation.run(secs(2.0)).worst_animation_error() < ms(0.001));
 }

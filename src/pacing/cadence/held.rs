@@ -9,14 +9,11 @@ use super::margin::Margin;
 use super::{Launch, Outlook};
 use crate::pacing::Latency;
 use crate::pacing::animation::Aim;
-use crate::pacing::display::{Geometry, Grid};
+use crate::pacing::display::Grid;
 use crate::pacing::handover::{Gait, Landing};
-use crate::span::{Refreshes, Span};
+use crate::span::Refreshes;
 use crate::{Rate, Timestamp};
 
-/// The share of a period by which a frame is ready before it has to be. Any more than a whole one
-/// and the refresh before would take it; frames are more often late than early.
-const IN_HAND: f64 = 0.75;
 /// Frames of lateness that are made up to keep a mean rate. Vsync rules out a burst.
 const CATCH_UP: f64 = 2.0;
 
@@ -57,7 +54,7 @@ pub(crate) struct Held {
 impl Held {
     pub(super) fn start_deadline(&self, step: Step, outlook: &Outlook) -> Option<Timestamp> {
         let geometry = outlook.geometry?;
-        let (grid, widest) = (geometry.grid, widest_lead(geometry));
+        let (grid, widest) = (geometry.grid, geometry.widest_lead());
         let lead = match outlook.settings.latency {
             Latency::Normal => widest,
             // Swap timing places the grid late by the mean wake-up delay, about twice the scatter.
@@ -94,7 +91,7 @@ impl Held {
         let refresh = grid.refresh(number);
         Some(Launch {
             swap_at: Some(
-                grid.refresh(due).shifted(-widest_lead(geometry) - outlook.work.gpu().typical),
+                grid.refresh(due).shifted(-geometry.widest_lead() - outlook.work.gpu().typical),
             ),
             aim: if number == due || is_fresh { Aim::Refresh(refresh, grid) } else { Aim::Unknown },
             gait: Gait::Paced { aimed: Some(refresh) },
@@ -132,16 +129,12 @@ impl Held {
     }
 }
 
-/// How long before its refresh a frame is ready, if its work allows.
-fn widest_lead(geometry: Geometry) -> Span {
-    geometry.latch + geometry.grid.period() * IN_HAND
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::with_outlook;
     use super::*;
     use crate::Settings;
+    use crate::span::Span;
     use crate::timestamp::at_ms;
 
     /// The refreshes of six frames in milliseconds. The second starts `late_ms` late.

@@ -5,6 +5,10 @@ use super::refresh::RateRange;
 use crate::Rate;
 use crate::span::Span;
 
+/// The share of a period by which a frame is ready before it has to be. Any more than a whole one
+/// and the refresh before would take it; frames are more often late than early.
+pub(super) const IN_HAND: f64 = 0.75;
+
 /// What the monitor is doing with our frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Belief {
@@ -52,4 +56,11 @@ pub(crate) struct Geometry {
     pub is_fitted: bool,
     /// How long before a refresh a frame has to be ready.
     pub latch: Span,
+}
+
+impl Geometry {
+    /// How long before its refresh a held frame is ready, if its work allows.
+    pub fn widest_lead(self) -> Span {
+        self.latch + self.grid.period() * IN_HAND
+    }
 }

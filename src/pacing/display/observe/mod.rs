@@ -7,6 +7,7 @@ mod beats;
 mod feedback;
 mod waits;
 
+use super::belief::IN_HAND;
 use super::refresh::ROUGHLY;
 use super::scan::Kind;
 use super::trial::Verdict;
@@ -85,7 +86,11 @@ impl Display {
         let was_free =
             frame.follows.is_some_and(|before| number - grid.number_nearest(before) > spacing);
         let made = grid.refresh(number).minus(frame.ready);
-        self.latch.landed(made, was_free.then(|| made - grid.period()));
+        // A frame that is shown before its turn disproves the latch. Coming down only as far as it
+        // did would leave the next frames early too, so they get just the time that it had.
+        let is_early = matches!(frame.gait, Gait::Paced { aimed: Some(at) } if number < grid.number_nearest(at));
+        let bound = if is_early { made - grid.period() * IN_HAND } else { made };
+        self.latch.landed(bound, was_free.then(|| made - grid.period()));
         let Gait::Paced { aimed: Some(aimed) } = frame.gait else { return None };
         let is_late = number > grid.number_nearest(aimed);
         Some(Landing { aimed, ready: frame.ready, is_late })
