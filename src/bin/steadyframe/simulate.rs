@@ -10,7 +10,7 @@ use steadyframe::{FrameRecord, Settings, Timestamp};
 use crate::cli::{Change, SimulateArgs};
 use crate::log::{DisplaySource, Row, ms};
 use crate::run::{Limits, Recorder, Wanted};
-use crate::summary::{Counts, Seen, Summary};
+use crate::summary::{Seen, Summary};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(60);
 /// The pacer is still learning the monitor for some of this time, so the score starts after it.
@@ -53,11 +53,6 @@ pub fn run(arguments: &SimulateArgs) -> Result<()> {
     let (score, from) =
         if settled.frames() >= 30 { (settled, SETTLING) } else { (early, Duration::ZERO) };
     let mut summary = Summary::new(simulation.schedule(), elapsed(&simulation), recorder.finish()?);
-    summary.counts = Counts {
-        missed_refreshes: simulation.missed_refreshes(),
-        dropped_frames: screen.dropped,
-        unseen_frames: 0,
-    };
     summary.simulated = Some(Seen::new(&score, from));
     summary.print(run.json)
 }
@@ -93,7 +88,6 @@ fn apply(change: Change, simulation: &mut Simulation) {
 struct Screen {
     /// Each frame with the refreshes that were missed before it.
     unlogged: VecDeque<(SimFrame, u64)>,
-    dropped: u64,
 }
 
 impl Screen {
@@ -103,7 +97,6 @@ impl Screen {
         let Some((frame, missed)) = self.unlogged.pop_front() else { return row };
         let is_replaced =
             self.unlogged.front().is_some_and(|(next, _)| next.shown.at == frame.shown.at);
-        self.dropped += u64::from(is_replaced);
         Row {
             display_ms: (!is_replaced)
                 .then(|| ms(frame.time.total() + frame.shown.at.since(frame.start))),

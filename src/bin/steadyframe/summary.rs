@@ -10,7 +10,7 @@ use steadyframe::{Mode, Pacing, Rate, Reason, Schedule, TimingSource};
 
 use crate::analysis::{Finding, diagnose};
 use crate::log::{DisplaySource, ms, rounded};
-use crate::run::Recording;
+use crate::run::{Counts, Recording};
 use crate::{output, wording};
 
 #[derive(Serialize)]
@@ -27,18 +27,11 @@ pub struct Summary {
     #[serde(serialize_with = "as_in_the_log")]
     timing_source: TimingSource,
     #[serde(flatten)]
-    pub counts: Counts,
+    counts: Counts,
     #[serde(flatten)]
     pub simulated: Option<Seen>,
     notices: Vec<String>,
     findings: Vec<Finding>,
-}
-
-#[derive(Serialize)]
-pub struct Counts {
-    pub missed_refreshes: u64,
-    pub dropped_frames: u64,
-    pub unseen_frames: u64,
 }
 
 /// What a viewer of a simulated screen would have seen.
@@ -96,11 +89,7 @@ impl Summary {
             reported_refresh_hz: status.reported_refresh.map(Rate::hz).map(rounded),
             measured_refresh_hz: status.measured_refresh_hz.map(rounded),
             timing_source: status.timing_source,
-            counts: Counts {
-                missed_refreshes: schedule.missed_refreshes(),
-                dropped_frames: schedule.dropped_frames(),
-                unseen_frames: schedule.unseen_frames(),
-            },
+            counts: recording.counts,
             simulated: None,
             notices: recording.notices,
             findings: diagnose(&recording.stream),
