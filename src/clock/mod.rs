@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crate::Timestamp;
 pub use precise::PreciseWait;
+pub(crate) use precise::leeway;
 pub use system::SystemClock;
 
 /// A source of time. [`SystemClock`] is the real one, and [`sim::SimClock`](crate::sim::SimClock)

@@ -24,6 +24,17 @@ const CONTESTED_WAITS: u32 = 1024;
 const APPROACH: Duration = Duration::from_millis(8);
 const APPROACH_STEP: Duration = Duration::from_millis(1);
 
+/// A sleep may end this late for being coalesced; see [`leeway`].
+const LONGEST_LEEWAY: Duration = Duration::from_millis(6);
+/// Any timer may be this late, so less is no sign of coalescing and not worth another wake-up.
+const LEAST_LEEWAY: Duration = Duration::from_micros(100);
+
+/// How much of a wait to leave over where timers are coalesced. macOS ends a sleep late by up to a
+/// quarter of its length, and by 5 ms at most.
+pub(crate) fn leeway(wait: Duration) -> Duration {
+    (wait / 4).min(LONGEST_LEEWAY)
+}
+
 /// Waits for a deadline: asleep for most of the way, then spinning for a short margin.
 ///
 /// The margin is learnt from this machine's wake-ups. It grows by a step after one that came too
@@ -31,12 +42,16 @@ const APPROACH_STEP: Duration = Duration::from_millis(1);
 ///
 /// On a contested core, the first wake-up after a long sleep may have to queue for milliseconds,
 /// and those that follow it do not. There the last stretch is slept in short steps.
+///
+/// Where sleeps end late by a share of their length, as on macOS, it takes a few shrinking ones.
 #[derive(Clone, Debug)]
 pub struct PreciseWait {
     margin: Span,
     typical: Span,
     suspicious_for: u32,
     contested_for: u32,
+    /// One bit for each of the last 8 waits, set if its first sleep looked coalesced.
+    stretched: u8,
 }
 
 impl Default for PreciseWait {
@@ -46,6 +61,7 @@ impl Default for PreciseWait {
             typical: FIRST_MARGIN / 2.0,
             suspicious_for: 0,
             contested_for: 0,
+            stretched: 0,
         }
     }
 }
@@ -86,19 +102,33 @@ impl PreciseWait {
     fn sleep_until(&mut self, clock: &mut impl Clock, wake_at: Timestamp) {
         self.suspicious_for = self.suspicious_for.saturating_sub(1);
         self.contested_for = self.contested_for.saturating_sub(1);
+        let mut is_first = true;
         while clock.now() < wake_at {
             let now = clock.now();
             let step_to = (now + APPROACH_STEP).max(wake_at - APPROACH);
             let has_room = step_to.shifted(self.margin) < wake_at;
             let until = if self.contested_for > 0 && has_room { step_to } else { wake_at };
-            clock.sleep(until.since(now));
-            if clock.now().minus(until) > self.margin + HELD_UP {
+            let until = until.min(wake_at - self.leeway(wake_at.since(now)));
+            let span = until.since(now);
+            clock.sleep(span);
+
+            let late = clock.now().since(until);
+            if std::mem::take(&mut is_first) {
+                self.stretched = self.stretched << 1 | u8::from(late > span / 16 + LEAST_LEEWAY);
+            }
+            if Span::from(late.saturating_sub(self.leeway(span))) > self.margin + HELD_UP {
                 if self.suspicious_for > 0 || self.contested_for > 0 {
                     self.contested_for = CONTESTED_WAITS;
                 }
                 self.suspicious_for = SUSPICIOUS_WAITS;
             }
         }
+    }
+
+    /// Zero unless this machine has been seen to coalesce its timers.
+    fn leeway(&self, wait: Duration) -> Duration {
+        let is_coalesced = self.stretched.count_ones() >= 2;
+        Some(leeway(wait)).filter(|&it| is_coalesced && it > LEAST_LEEWAY).unwrap_or_default()
     }
 
     fn learn(&mut self, late: Span) {

@@ -1,9 +1,10 @@
 use std::time::Duration;
 
 use super::{Limiter, Mode, Schedule, Settings};
+use crate::clock::leeway;
 use crate::{Clock, PreciseWait, Rate, SystemClock, Time, Timestamp};
 
-/// How late an event loop's own timer may fire.
+/// How late an event loop's own timer may fire, if it is not coalesced.
 const EVENT_LOOP_SLACK: Duration = Duration::from_millis(1);
 /// Even the busy-waiting limiter lets events be handled this often.
 const LONGEST_SPIN: Duration = Duration::from_millis(50);
@@ -73,12 +74,15 @@ impl<C: Clock> Pacer<C> {
 
     /// Until when an event loop can wait for events and still call
     /// [`begin_frame`](Self::begin_frame) in time. `None` means not at all.
+    ///
+    /// It leaves room for a coalesced timer, so on waking there may be time to wait again.
     pub fn idle_until(&self) -> Option<Timestamp> {
+        let (deadline, now) = (self.schedule.start_deadline()?, self.clock.now());
         let lead = match self.schedule.settings().limiter {
             Limiter::Spin => LONGEST_SPIN,
-            _ => self.wait.margin() + EVENT_LOOP_SLACK,
+            _ => self.wait.margin() + leeway(deadline.since(now)).max(EVENT_LOOP_SLACK),
         };
-        Some(self.schedule.start_deadline()? - lead).filter(|&until| until > self.clock.now())
+        Some(deadline - lead).filter(|&until| until > now)
     }
 
     /// The status, the notices and the recent frames.

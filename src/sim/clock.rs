@@ -7,6 +7,8 @@ use super::random::Random;
 use crate::span::Span;
 use crate::{Clock, Timestamp};
 
+const LONGEST_LEEWAY: Duration = Duration::from_millis(5);
+
 /// How a simulated machine's sleeps go wrong. By default they are perfect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Timers {
@@ -25,6 +27,7 @@ struct State {
     now: Timestamp,
     spun: Duration,
     timers: Timers,
+    is_coalescing: bool,
     random: Random,
     /// The wake-up that is held up, and when the next one is due.
     long_wake_up: Option<(Hitch, Timestamp)>,
@@ -37,6 +40,7 @@ impl SimClock {
             now: Timestamp::ZERO,
             spun: Duration::ZERO,
             timers,
+            is_coalescing: false,
             random: Random(seed),
             long_wake_up: None,
         };
@@ -51,6 +55,12 @@ impl SimClock {
     /// Changes how later sleeps go wrong.
     pub fn set_timers(&self, timers: Timers) {
         self.0.borrow_mut().timers = timers;
+    }
+
+    /// Sets whether timers are coalesced as on macOS: each sleep then ends late by an eighth to a
+    /// quarter of its length, and by 5 ms at most.
+    pub fn set_coalescing(&self, is_coalescing: bool) {
+        self.0.borrow_mut().is_coalescing = is_coalescing;
     }
 
     /// Holds up one wake-up in every so often, as another program does that has the core. `None`
@@ -79,6 +89,9 @@ impl Clock for SimClock {
     fn sleep(&mut self, span: Duration) {
         let state = &mut *self.0.borrow_mut();
         let mut wake_at = state.now + span;
+        if state.is_coalescing {
+            wake_at = wake_at + (span / 8 + state.random.up_to(span / 8)).min(LONGEST_LEEWAY);
+        }
         if !state.timers.tick.is_zero() {
             let tick = Span::from(state.timers.tick);
             let ticks = (wake_at.minus(Timestamp::ZERO) / tick).ceil();

@@ -109,7 +109,7 @@ fn the_margin_is_bounded_and_decays() {
     assert!(margin_after(600, 0.05) < ms(0.1));
 }
 
-/// A core on which a sleep of over 2 ms has to queue for 3 ms more.
+/// A core on which a sleep of over 2 ms has to queue.
 struct Contested {
     clock: SimClock,
     queueing: Duration,
@@ -134,7 +134,7 @@ impl Clock for Contested {
 #[test]
 fn a_contested_core_is_approached_in_steps_until_it_is_free() {
     let mut core =
-        Contested { clock: SimClock::new(Timers::default(), 0), queueing: ms(3.0), sleeps: 0 };
+        Contested { clock: SimClock::new(Timers::default(), 0), queueing: ms(6.0), sleeps: 0 };
     let mut wait = PreciseWait::default();
     let mut late_waits = |core: &mut Contested, waits| {
         (0..waits)
@@ -193,4 +193,32 @@ fn the_classic_spin_is_exact_and_never_sleeps() {
     assert!(
         simulation.machine().clock().spun() > simulation.now().since(Timestamp::ZERO).mul_f64(0.9)
     );
+}
+
+#[test]
+fn coalesced_timers_cost_neither_precision_nor_spinning() {
+    for (target, has_event_loop) in
+        [2.0, 30.0, 60.0, 144.0, 240.0, 1000.0].into_iter().flat_map(|hz| [(hz, false), (hz, true)])
+    {
+        let mut clock = SimClock::new(Timers { jitter: ms(0.03), tick: Duration::ZERO }, 0);
+        clock.set_coalescing(true);
+        let mut pacer = Pacer::with_clock(limiter(target), clock.clone());
+        let mut frame = || {
+            while let Some(until) = pacer.idle_until().filter(|_| has_event_loop) {
+                clock.sleep(until.since(clock.now()));
+            }
+            let interval = pacer.begin_frame().raw_delta();
+            pacer.present(|| ());
+            (interval.abs_diff(secs(1.0 / target)), clock.spun())
+        };
+        let frames: Vec<_> = (0..2100).map(|_| frame()).skip(100).collect();
+        let exact = frames.iter().filter(|(error, _)| *error < ms(0.001)).count();
+        let worst = frames.iter().map(|(error, _)| *error).max().unwrap();
+        // After an event loop, the last sleep is too short to show that it is coalesced.
+        let spun = (frames[1999].1 - frames[0].1) / 2000;
+        assert!(
+            (exact >= 1900 || has_event_loop) && worst < ms(0.25) && spun < ms(0.25),
+            "{target} Hz, {has_event_loop}: {exact} exact, {worst:?} off, {spun:?} spun"
+        );
+    }
 }
