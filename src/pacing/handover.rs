@@ -77,6 +77,8 @@ pub(super) struct Handover {
     pub awaited: Option<Sent>,
     /// From the previous frame's start to this one's.
     pub raw_delta: Span,
+    /// Whether the user was holding the window, which can delay anything.
+    pub is_excused: bool,
     /// Whether it was made to wait its full time, because frames had got too far ahead.
     pub is_overdrawn: bool,
     pub cpu: Span,

@@ -34,7 +34,8 @@ pub struct FrameRecord {
     pub planned_step: Option<Duration>,
     /// Refreshes that were meant to show a new frame and showed the old one, before this one came.
     pub missed_refreshes: u32,
-    /// Whether the window was hidden between the previous frame and this one.
+    /// Whether the window was hidden between the previous frame and this one, or was being
+    /// [dragged or resized](super::Schedule::excuse_next_frame). Its interval is then no fault.
     pub after_hidden: bool,
     /// What was asked for.
     pub settings: Settings,

@@ -7,11 +7,13 @@ use glutin::surface::{Surface, WindowSurface};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 use winit::window::Window;
 
-use super::Survey;
 use super::x11::X11Window;
+use super::{Grip, Survey};
 use crate::feedback::glx::SyncControl;
 use crate::feedback::wayland::Compositor;
-use crate::{Clock, Presentation, Scanout, Schedule, SystemClock, Throttle, TimingSource};
+use crate::{
+    Capabilities, Clock, Presentation, Scanout, Schedule, SystemClock, Throttle, TimingSource,
+};
 
 /// Longer than any refresh, and than a compositor's ordinary hitch.
 const HIDDEN_AFTER: Duration = Duration::from_millis(400);
@@ -42,6 +44,10 @@ impl Platform {
         }
     }
 
+    pub fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
+    }
+
     pub fn throttle(&self) -> Throttle {
         if self.compositor.is_some() { Throttle::FrameCallback } else { Throttle::Swap }
     }
@@ -64,6 +70,10 @@ impl Platform {
     pub fn is_unseen(&self) -> bool {
         let silence = self.compositor.as_ref().map(|it| it.silence(SystemClock.now()));
         silence.is_some_and(|silence| silence > HIDDEN_AFTER)
+    }
+
+    pub fn grip(&mut self) -> Grip {
+        Grip::Free
     }
 
     pub fn before_swap(&mut self, frame: u64) {

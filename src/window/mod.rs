@@ -1,7 +1,10 @@
 //! Pacing for a winit window with a glutin surface.
 
+#[cfg(any(windows, test))]
+mod desktop;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "portable.rs")]
 mod platform;
 mod visibility;
 #[cfg(target_os = "linux")]
@@ -25,6 +28,8 @@ use visibility::Visibility;
 /// winit sends no event when a monitor's mode changes, so it is looked for this often. The event
 /// loop never sleeps for longer.
 const SURVEY_EVERY: Duration = Duration::from_millis(100);
+/// A window that is being dragged waits no longer than this before it follows the pointer again.
+const GRIP_STEP: Duration = Duration::from_millis(4);
 
 /// A [`Pacer`] that looks after a winit window and its glutin surface.
 ///
@@ -38,6 +43,8 @@ const SURVEY_EVERY: Duration = Duration::from_millis(100);
 /// | `window_event` | [`window_event`](Self::window_event) |
 /// | `RedrawRequested` | [`begin_frame`](Self::begin_frame), draw, [`present`](Self::present) |
 /// | `about_to_wait` | [`about_to_wait`](Self::about_to_wait) |
+///
+/// While a window is dragged or resized on Windows, redraws go on and `about_to_wait` is not called.
 pub struct WindowPacer {
     pacer: Pacer,
     // Before the window, whose connection it borrows, so that it is dropped first.
@@ -67,6 +74,7 @@ impl WindowPacer {
             visibility: Visibility::default(),
         };
         this.pacer.schedule_mut().set_throttle(this.platform.throttle());
+        this.pacer.schedule_mut().set_capabilities(this.platform.capabilities());
         this.survey();
         this
     }
@@ -110,6 +118,7 @@ impl WindowPacer {
     /// Finishes the wait and begins a frame. `None` means that no frame is due: the window is
     /// hidden, or the system asked for the redraw early.
     pub fn begin_frame(&mut self, surface: &Surface<WindowSurface>) -> Option<Time> {
+        self.follow_grip();
         self.platform.collect_events(self.pacer.schedule_mut());
         self.update_visibility();
         if self.visibility.is_hidden() || self.pacer.idle_until().is_some() {
@@ -173,6 +182,21 @@ impl WindowPacer {
         self.pacer.schedule_mut()
     }
 
+    /// While the user holds the window, this stands in for the event loop.
+    fn follow_grip(&mut self) {
+        let grip = self.platform.grip();
+        if grip != Grip::Free {
+            self.pacer.schedule_mut().excuse_next_frame();
+        }
+        if grip == Grip::Held {
+            self.survey();
+            self.window.request_redraw();
+            let idle = self.pacer.idle_until().map(|until| until.since(SystemClock.now()));
+            let idle = if self.visibility.is_hidden() { Some(GRIP_STEP) } else { idle };
+            SystemClock.sleep(idle.unwrap_or_default().min(GRIP_STEP));
+        }
+    }
+
     fn apply_swap_interval(
         &mut self,
         surface: &Surface<WindowSurface>,
@@ -220,14 +244,28 @@ struct Survey {
     put_away: bool,
 }
 
+#[cfg(not(windows))]
 impl Survey {
     fn by_winit(window: &Window) -> Self {
         let monitor = window.current_monitor();
-        let millihertz = monitor.as_ref().and_then(MonitorHandle::refresh_rate_millihertz);
         Self {
-            refresh: millihertz.and_then(|millihertz| Rate::from_millihertz(millihertz).ok()),
+            refresh: monitor.as_ref().and_then(reported_rate),
             put_away: window.is_minimized() == Some(true),
             monitor,
         }
     }
+}
+
+fn reported_rate(monitor: &MonitorHandle) -> Option<Rate> {
+    Rate::from_millihertz(monitor.refresh_rate_millihertz()?).ok()
+}
+
+/// Whether the user is dragging or resizing the window, where that takes over the event loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(windows), expect(dead_code, reason = "only Windows does that"))]
+enum Grip {
+    Free,
+    Held,
+    /// It has been held since the last time of asking.
+    LetGo,
 }

@@ -1,16 +1,25 @@
-//! Windows and macOS: winit tells all that can be known, and display times are estimated.
+//! macOS and any other system: winit tells all that can be known, and display times are estimated.
 
 use glutin::surface::{Surface, WindowSurface};
 use winit::window::Window;
 
-use super::Survey;
-use crate::{Schedule, Throttle};
+use super::{Grip, Survey};
+use crate::{Capabilities, Schedule, Throttle};
 
 pub(super) struct Platform;
 
 impl Platform {
     pub fn new(_: &Window, _: &Surface<WindowSurface>) -> Self {
         Self
+    }
+
+    /// macOS takes any interval above 1 as 1.
+    pub fn capabilities(&self) -> Capabilities {
+        Capabilities::default().with_longest_swap_interval(if cfg!(target_os = "macos") {
+            1
+        } else {
+            u32::MAX
+        })
     }
 
     pub fn throttle(&self) -> Throttle {
@@ -23,6 +32,10 @@ impl Platform {
 
     pub fn is_unseen(&self) -> bool {
         false
+    }
+
+    pub fn grip(&mut self) -> Grip {
+        Grip::Free
     }
 
     pub fn before_swap(&mut self, _frame: u64) {}

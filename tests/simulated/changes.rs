@@ -387,3 +387,25 @@ fn a_compositors_slow_spell_is_over_within_a_few_frames() {
     frames(&mut simulation, 5);
     assert!(simulation.run(secs(2.0)).worst_animation_error() < ms(0.001));
 }
+
+#[test]
+fn a_dragged_window_is_paced_and_its_slow_frames_are_no_fault() {
+    for (refresh_hz, queue) in [(60.0, 1), (144.0, 1), (144.0, 2)] {
+        let queue = queue.try_into().unwrap();
+        let mut simulation = auto(Model { queue, ..monitor(refresh_hz) });
+        let (before, missed) = (simulation.now(), simulation.schedule().missed_refreshes());
+        for frame in 0..400 {
+            let resizing = if (100..300).contains(&frame) { 20.0 } else { 0.0 };
+            simulation.machine_mut().set_swap_cost(Load::steady(ms(resizing)));
+            simulation.schedule_mut().excuse_next_frame();
+            simulation.frame();
+        }
+        assert!(simulation.now().since(before) >= secs(400.0 / 60.0));
+        assert!(simulation.schedule().recent_frames().all(|frame| frame.after_hidden));
+        let score = simulation.run(secs(2.0));
+        assert_near(score.fps(), 60.0, 0.2);
+        assert!(score.worst_animation_error() < ms(0.2), "{refresh_hz} {score:?}");
+        assert_eq!(simulation.schedule().missed_refreshes(), missed);
+        assert_eq!(notices(&mut simulation), []);
+    }
+}

@@ -55,6 +55,12 @@ impl Schedule {
         self.recheck_vsync();
     }
 
+    /// Tells that the user is dragging or resizing the window. The next frame is paced as usual,
+    /// but misses no refresh and says nothing about the monitor.
+    pub fn excuse_next_frame(&mut self) {
+        self.excused = true;
+    }
+
     /// Tells that [`swap_interval`](Self::swap_interval) could not be set, so software has to wait.
     pub fn swap_interval_failed(&mut self) {
         let interval = self.swap_interval();

@@ -61,6 +61,8 @@ pub struct Schedule {
     open: Option<OpenFrame>,
     /// The window has been hidden since the previous frame.
     resumed: bool,
+    /// The user has been holding it.
+    excused: bool,
 }
 
 /// The latest frame to have ended.
@@ -84,6 +86,7 @@ struct OpenFrame {
     blocked: Blocked,
     work_end: Option<Timestamp>,
     after_hidden: bool,
+    is_excused: bool,
 }
 
 impl Schedule {
@@ -105,6 +108,7 @@ impl Schedule {
             previous: None,
             open: None,
             resumed: false,
+            excused: false,
         }
     }
 
@@ -160,6 +164,7 @@ impl Schedule {
             blocked: Blocked::none(now),
             work_end: None,
             after_hidden: std::mem::take(&mut self.resumed),
+            is_excused: std::mem::take(&mut self.excused),
         });
         Step { raw, on_screen, period: period.unwrap_or_default().duration() }
     }
@@ -235,7 +240,10 @@ impl Schedule {
         let for_buffer = open.blocked.total.duration();
         let gap = self.previous.map_or(Duration::ZERO, |it| open.start.since(it.course.end));
         let latency = if self.has_feedback() { self.history.latency() } else { Span::ZERO };
-        let planned = open.launch.planned.filter(|_| self.history.last_refresh().is_some());
+        let planned = open
+            .launch
+            .planned
+            .filter(|_| self.history.last_refresh().is_some() && !open.is_excused);
         FrameRecord {
             time: self.keeper.time,
             start: open.start,
@@ -248,7 +256,7 @@ impl Schedule {
             fate: Fate::Unseen,
             planned_step: planned.map(Span::duration),
             missed_refreshes: 0,
-            after_hidden: open.after_hidden,
+            after_hidden: open.after_hidden || open.is_excused,
             settings: open.settings,
             status: open.status,
         }
@@ -285,6 +293,7 @@ impl Schedule {
             blocked,
             awaited: if blocked.in_swap { Some(sent) } else { before },
             raw_delta: record.time.raw_delta().into(),
+            is_excused: open.is_excused,
             is_overdrawn: self.display.is_overdrawn(),
             cpu,
             gpu,

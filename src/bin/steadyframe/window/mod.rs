@@ -113,6 +113,10 @@ impl<V: View> Shell<'_, V> {
 }
 
 impl Open {
+    fn has_reached(&self, limits: &Limits) -> bool {
+        limits.reached(self.opened_at.elapsed(), self.pacer.schedule().time().frame_count())
+    }
+
     fn redraw(&mut self, view: &mut impl View) -> Result<()> {
         let GlWindow { surface, context, .. } = &self.window;
         let swapped = if let Some(time) = self.pacer.begin_frame(surface) {
@@ -189,8 +193,11 @@ impl<V: View> ApplicationHandler for Shell<'_, V> {
             {
                 open.key(&event, self.view, event_loop);
             }
+            WindowEvent::RedrawRequested if open.has_reached(self.limits) => event_loop.exit(),
             WindowEvent::RedrawRequested => {
-                let drawn = open.redraw(self.view);
+                // While the window is dragged on Windows, there is no `about_to_wait`.
+                let drawn =
+                    open.redraw(self.view).and_then(|()| self.view.idle(open.pacer.schedule_mut()));
                 self.stop_on(drawn, event_loop);
             }
             _ => {}
@@ -199,8 +206,7 @@ impl<V: View> ApplicationHandler for Shell<'_, V> {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        let frames = open.pacer.schedule().time().frame_count();
-        if self.limits.reached(open.opened_at.elapsed(), frames) {
+        if open.has_reached(self.limits) {
             return event_loop.exit();
         }
         let idled = self.view.idle(open.pacer.schedule_mut());

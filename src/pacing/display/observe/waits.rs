@@ -40,7 +40,8 @@ impl Display {
 
         let interval =
             self.released.replace(now).map(|previous| now.minus(previous).max(Span::ZERO));
-        let is_stalled = longest > STALL + period * gait.spacing().unwrap_or(Refreshes::ONE);
+        let is_stalled =
+            frame.is_excused || longest > STALL + period * gait.spacing().unwrap_or(Refreshes::ONE);
         // The first swap of a run may be setting up its buffers.
         let waited =
             self.tracker.is_wait(frame, interval, period) && !is_stalled && interval.is_some();
