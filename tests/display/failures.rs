@@ -62,6 +62,19 @@ fn a_missing_library_is_named_with_its_package() {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
+fn any_other_panic_shows_as_a_bug() {
+    let server = Server::xvfb();
+    let mut command = server.command(crate::program::BINARY);
+    command.env("LD_PRELOAD", &*rig::LIBRARY).env("RIG_WITHOUT", "glViewport");
+    let output = command.args(["--frames", "5"]).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(101), "{stderr}");
+    assert!(stderr.contains("panicked at") && stderr.contains("glViewport"), "{stderr}");
+    assert!(!stderr.contains("display server"), "{stderr}");
+}
+
+#[test]
 #[ignore = "needs sway"]
 fn a_lost_context_ends_the_run_clearly() {
     let server = Server::sway();

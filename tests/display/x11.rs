@@ -169,7 +169,7 @@ fn the_examples_run() {
 #[ignore = "needs Xvfb"]
 fn fullscreen_asks_to_bypass_the_compositor() {
     let server = Server::xvfb();
-    let _program = Program::start(&server, "--mode limiter --fullscreen --size 320x200");
+    let _program = Program::start(&server, "--mode limiter --fullscreen");
     let window = XWindow::find(&server);
     for asks in [true, false, true] {
         eventually("the hint", || (window.asks_to_bypass_the_compositor() == asks).then_some(()));

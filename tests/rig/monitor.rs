@@ -14,6 +14,7 @@
 //! | `RIG_BLANK`, `RIG_LAPSE` | `FROM,TO` in seconds: the screen is off, or vsync is ignored |
 //! | `RIG_FORCED_INTERVAL` | The swap interval, whatever the program asks for |
 //! | `RIG_SYNC_CONTROL` | If 1, offer `GLX_OML_sync_control` |
+//! | `RIG_WITHOUT` | A GL function that the driver lacks |
 //! | `RIG_LOSE_CONTEXT_AT` | The EGL swap that reports a lost context |
 
 use std::collections::BTreeMap;
@@ -110,6 +111,9 @@ extern "C" fn get_proc_address(name: *const c_char) -> Pointer {
 fn replace(name: &CStr, found: Pointer) -> Pointer {
     let ours = match name.to_bytes() {
         _ if found.is_null() => return found,
+        name if std::env::var("RIG_WITHOUT").is_ok_and(|it| it.as_bytes() == name) => {
+            std::ptr::null()
+        }
         b"glXGetProcAddress" => get_proc_address as Pointer,
         b"glXQueryExtensionsString" => extensions as Pointer,
         b"glXSwapIntervalEXT" => set_interval as Pointer,

@@ -1,7 +1,7 @@
 //! What to say when the window system or OpenGL lets us down: the cause, then the cure.
 #![allow(unsafe_code)]
 
-use std::env;
+use std::{env, panic};
 
 use anyhow::{Error, anyhow};
 
@@ -29,20 +29,21 @@ const WAYLAND_LIBRARIES: &[(&str, &str)] = &[
     ("libEGL.so.1", "libegl1"),
 ];
 
-/// winit and glutin panic over a missing library or a dead server, so from here on a panic ends
-/// the program as any other error does.
-pub fn explain_panics() {
-    std::panic::set_hook(Box::new(|panic| {
-        let cause = panic.payload_as_str().unwrap_or("no cause was given");
-        let error = missing_libraries().unwrap_or_else(|| {
-            anyhow!(
-                "the window failed ({cause}). If the display server is still running, this is a \
-                 bug in steadyframe; please report it."
-            )
-        });
-        output::tell(format_args!("error: {error}"));
-        std::process::exit(1);
+/// winit and glutin panic over a missing library. While they `open` something, that ends the
+/// program as any other error does. Every other panic is a bug, and shows as one.
+pub fn explaining_missing_libraries<T>(open: impl FnOnce() -> T) -> T {
+    let show_as_bug = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| match missing_libraries() {
+        Some(error) => {
+            output::tell(format_args!("error: {error}"));
+            std::process::exit(1);
+        }
+        None => show_as_bug(panic),
     }));
+    let opened = open();
+    // This puts the standard hook back.
+    drop(panic::take_hook());
+    opened
 }
 
 pub fn no_display(error: &winit::error::EventLoopError) -> Error {

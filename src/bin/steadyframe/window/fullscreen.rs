@@ -2,16 +2,22 @@
 
 use winit::window::{Fullscreen, Window};
 
-pub fn set(window: &Window, is_on: bool) {
-    // It is only a request, and the window works without it.
-    #[cfg(target_os = "linux")]
-    let _ = ask_to_bypass_compositor(window, is_on);
+pub fn toggle(window: &Window) {
+    let is_on = window.fullscreen().is_none();
+    bypass_compositor(window, is_on);
     window.set_fullscreen(is_on.then_some(Fullscreen::Borderless(None)));
 }
 
 /// An X11 compositor shows only whole frames, and so would hide the limiter's tears.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn bypass_compositor(window: &Window, is_on: bool) {
+    // It is only a request, and the window works without it.
+    #[cfg(target_os = "linux")]
+    let _ = set_x11_hint(window, is_on);
+}
+
 #[cfg(target_os = "linux")]
-fn ask_to_bypass_compositor(window: &Window, is_on: bool) -> anyhow::Result<()> {
+fn set_x11_hint(window: &Window, is_on: bool) -> anyhow::Result<()> {
     use raw_window_handle::{HasWindowHandle, RawWindowHandle};
     use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, PropMode};
     use x11rb::wrapper::ConnectionExt as _;

@@ -53,8 +53,8 @@ pub fn show(
     options: &WindowArgs,
     limits: &Limits,
 ) -> Result<Ending> {
-    failure::explain_panics();
-    let event_loop = EventLoop::new().map_err(|error| failure::no_display(&error))?;
+    let event_loop = failure::explaining_missing_libraries(EventLoop::new)
+        .map_err(|error| failure::no_display(&error))?;
     let mut shell =
         Shell { view, settings, options, limits, open: None, failure: None, ending: None };
     let outcome = event_loop.run_app(&mut shell);
@@ -94,9 +94,11 @@ impl<V: View> Shell<'_, V> {
             .with_title("steadyframe")
             .with_inner_size(self.options.size.unwrap_or(V::DEFAULT_SIZE))
             .with_fullscreen(self.options.fullscreen.then_some(Fullscreen::Borderless(None)));
-        let window = GlWindow::new(event_loop, attributes).map_err(failure::no_gl)?;
+        let window =
+            failure::explaining_missing_libraries(|| GlWindow::new(event_loop, attributes))
+                .map_err(failure::no_gl)?;
         if self.options.fullscreen {
-            fullscreen::set(&window.window, true);
+            fullscreen::bypass_compositor(&window.window, true);
         }
         let painter = Painter::new(&window).map_err(failure::no_gl)?;
         let pacer = WindowPacer::new(self.settings, window.window.clone(), &window.surface);
@@ -156,7 +158,7 @@ impl Open {
             // A held key may step through values, but must not make anything flash.
             key if event.repeat && !steps_a_value(&key) => {}
             Key::Named(NamedKey::F11) | Key::Character("f") => {
-                fullscreen::set(window, window.fullscreen().is_none());
+                fullscreen::toggle(window);
             }
             key => view.key(key, self.pacer.schedule_mut()),
         }
