@@ -5,6 +5,7 @@ mod deltas;
 mod limiters;
 mod rival;
 mod rounds;
+mod vblank;
 
 use std::path::PathBuf;
 
@@ -38,15 +39,22 @@ enum Command {
     Deltas,
     /// The pacer's own cost per frame
     Bookkeeping,
+    /// Started by scripts/vblank
+    #[command(hide = true)]
+    Vblank {
+        #[arg(default_value = "")]
+        prefix: String,
+    },
     #[command(hide = true)]
     Rival,
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    match arguments.command {
+    match &arguments.command {
         Some(Command::Deltas) => deltas::print(),
         Some(Command::Bookkeeping) => bookkeeping::print(),
+        Some(Command::Vblank { prefix }) => vblank::print(prefix),
         Some(Command::Rival) => rival::spin(),
         None => compare_limiters(&arguments),
     }
