@@ -62,16 +62,18 @@ impl Title {
             return None;
         }
         let calm_from = self.shown.map_or(Duration::ZERO, |shown| shown.since + WAKE);
-        let frames = || {
-            schedule.recent_frames().rev().take(ROLLING_FRAMES).take_while(move |frame| {
-                frame.time.total() > calm_from
-                    && frame.status.reason != Reason::Probing
-                    && !frame.after_hidden
-                    && Pace::of(frame).is_like(pace)
-            })
+        let is_calm = |frame: &&FrameRecord| {
+            frame.time.total() >= calm_from
+                && frame.status.reason != Reason::Probing
+                && !frame.after_hidden
+                && Pace::of(frame).is_like(pace)
         };
+        // The oldest calm frame's interval began with one that was not.
+        let calm = schedule.recent_frames().rev().take_while(is_calm).count();
+        let count = calm.saturating_sub(1).min(ROLLING_FRAMES);
+        let frames = || schedule.recent_frames().rev().take(count);
         let within = |span| frames().take_while(|frame| now - frame.time.total() < span).count();
-        let (count, half) = (frames().count(), within(HALF).min(ROLLING_FRAMES / 2));
+        let half = within(HALF).min(ROLLING_FRAMES / 2);
         let (newer, all) = (Figures::of(frames().take(half))?, Figures::of(frames())?);
 
         let (figures, is_glance) = match self.shown.filter(|shown| shown.pace.is_like(pace)) {
