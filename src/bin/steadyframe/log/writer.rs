@@ -42,6 +42,7 @@ impl LogWriter {
         let (rows, receiver) = sync_channel(BACKLOG_ROWS);
         let target = path.to_owned();
         let thread = thread::Builder::new().name("log".into()).spawn(move || {
+            give_way_to_frames();
             let Ok(first) = receiver.recv() else { return Ok(()) };
             write_rows(options.open(target)?, first, &receiver)
         })?;
@@ -65,6 +66,13 @@ impl LogWriter {
         let written = self.thread.join().unwrap_or_else(|_| Err(anyhow!("its thread crashed")));
         written.with_context(|| format!("cannot write the log {}", plain_path(&self.path)))
     }
+}
+
+/// With no core to spare, a frame would otherwise wait for this thread to finish its turn.
+fn give_way_to_frames() {
+    // Linux keeps a priority for each thread. If a sandbox refuses, the usual one will do.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 19);
 }
 
 fn write_rows(file: File, first: Row, rows: &Receiver<Row>) -> Result<()> {
