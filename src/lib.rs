@@ -24,12 +24,19 @@
 //! | A loop that does its own waiting | [`Schedule`] |
 //! | A winit window with a glutin surface | `WindowPacer` (feature `glutin`), and `GpuTimer` (feature `glow`) |
 //! | Physics or an emulated machine | [`FixedStep`] and [`Schedule::speed_ratio`] |
+//! | Frames to log and judge | `log`, `analysis` and `capture` (feature `analysis`) |
 //! | A loop to test | [`sim`] |
 //!
 //! With `default-features = false` the crate pulls in no window or GL code.
 
+#[cfg(feature = "analysis")]
+pub mod analysis;
+#[cfg(feature = "analysis")]
+pub mod capture;
 mod clock;
 mod feedback;
+#[cfg(feature = "analysis")]
+pub mod log;
 mod pacing;
 mod rate;
 pub mod sim;

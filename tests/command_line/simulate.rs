@@ -53,6 +53,25 @@ fn findings_give_the_evidence_and_what_to_try() {
 }
 
 #[test]
+fn a_verdict_says_what_the_run_shows() {
+    for (arguments, kind, words) in [
+        ("--refresh 40 --reported 60", "slow-monitor", "under the target"),
+        ("--refresh 61", "beat", "must repeat a refresh"),
+        ("--refresh 360 --compositor --feedback", "steady", "360.00 Hz"),
+        ("--refresh 144 --vrr 48 --hz 24 --feedback", "animation-error", "Motion is uneven"),
+        (
+            "--mode limiter --hz 40 --refresh 240 --load 25",
+            "steady",
+            "on target, with no time to spare",
+        ),
+    ] {
+        let findings = &Folder::new().json(&format!("simulate {arguments}"))["findings"];
+        assert_eq!((&findings[0]["kind"], findings.as_array().unwrap().len()), (&kind.into(), 1));
+        assert!(findings[0]["message"].as_str().unwrap().contains(words), "{findings}");
+    }
+}
+
+#[test]
 fn a_report_on_the_log_agrees_with_the_run() {
     for arguments in
         ["--refresh 144 --queue 2", "--hitch 40@2", "--mode uncapped --compositor --load 3"]

@@ -1,12 +1,9 @@
 //! The `steadyframe` program. It uses only the library's public interface.
 
-mod analysis;
-mod capture;
 mod cli;
 mod compare;
 mod draw;
 mod live;
-mod log;
 mod output;
 mod report;
 mod run;

@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::Result;
+use steadyframe::log::{DisplaySource, Row, Wanted, ms};
 use steadyframe::sim::{Load, Score, SimFrame, Simulation};
 use steadyframe::{FrameRecord, Settings, Timestamp};
 
 use crate::cli::{Change, SimulateArgs};
-use crate::log::{DisplaySource, Row, ms};
-use crate::run::{Limits, Recorder, Wanted};
+use crate::output;
+use crate::run::{Journal, Limits};
 use crate::summary::{Seen, Summary};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(60);
@@ -22,7 +23,8 @@ pub fn run(arguments: &SimulateArgs) -> Result<()> {
     let mut script = VecDeque::from(arguments.model.script()?);
     let duration = run.duration.or(run.frames.is_none().then_some(DEFAULT_DURATION));
     let limits = Limits::new(duration, run.frames)?;
-    let mut recorder = Recorder::new(run)?;
+    output::check_outputs(&[run.log.as_deref()], &[])?;
+    let mut journal = Journal::new(run)?;
 
     let mut simulation = Simulation::new(settings, model);
     arguments.model.equip(simulation.machine_mut());
@@ -46,13 +48,15 @@ pub fn run(arguments: &SimulateArgs) -> Result<()> {
         screen.unlogged.push_back((frame, simulation.missed_refreshes() - missed_before));
         // A row needs the frame after it, which may have replaced it on the way to the screen.
         let wanted = Wanted::Settled(frame.start);
-        recorder.collect(simulation.schedule_mut(), wanted, |record| screen.row(record))?;
+        journal.collect(simulation.schedule_mut(), wanted, |record| screen.row(record))?;
     }
-    recorder.collect(simulation.schedule_mut(), Wanted::All, |record| screen.row(record))?;
+    let (recording, notices) =
+        journal.finish(simulation.schedule_mut(), |record| screen.row(record))?;
 
     let (score, from) =
         if settled.frames() >= 30 { (settled, SETTLING) } else { (early, Duration::ZERO) };
-    let mut summary = Summary::new(simulation.schedule(), elapsed(&simulation), recorder.finish()?);
+    let mut summary =
+        Summary::new(simulation.schedule(), elapsed(&simulation), &recording, notices);
     summary.simulated = Some(Seen::new(&score, from));
     summary.print(run.json)
 }
@@ -92,16 +96,14 @@ struct Screen {
 
 impl Screen {
     fn row(&mut self, record: &FrameRecord) -> Row {
-        let row =
-            Row { display_ms: None, display_source: DisplaySource::Simulated, ..Row::new(record) };
+        let mut row = Row::new(record);
+        (row.display_ms, row.display_source) = (None, DisplaySource::Simulated);
         let Some((frame, missed)) = self.unlogged.pop_front() else { return row };
         let is_replaced =
             self.unlogged.front().is_some_and(|(next, _)| next.shown.at == frame.shown.at);
-        Row {
-            display_ms: (!is_replaced)
-                .then(|| ms(frame.time.total() + frame.shown.at.since(frame.start))),
-            missed_refreshes: u32::try_from(missed).unwrap_or(u32::MAX),
-            ..row
-        }
+        row.display_ms =
+            (!is_replaced).then(|| ms(frame.time.total() + frame.shown.at.since(frame.start)));
+        row.missed_refreshes = u32::try_from(missed).unwrap_or(u32::MAX);
+        row
     }
 }

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Serialize, Serializer};
+use steadyframe::analysis::{Basis, Bound, Hitch, Part, Stream, Verdict};
+use steadyframe::log::{Counts, DisplaySource, Recording, ms, rounded};
 use steadyframe::sim::Score;
 use steadyframe::{Mode, Pacing, Rate, Reason, Schedule, TimingSource};
 
-use crate::analysis::{Finding, diagnose};
-use crate::log::{DisplaySource, ms, rounded};
-use crate::run::{Counts, Recording};
-use crate::{output, wording};
+use crate::output;
+use crate::wording::{Worded, count, figure, worst_hitches};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -20,7 +20,13 @@ pub struct Summary {
     reason: Reason,
     frames: u64,
     seconds: f64,
+    start_up: Option<Part>,
+    /// What the FPS, the hitches and the findings cover.
+    judged: Part,
+    judged_by: Basis,
     fps: Option<f64>,
+    lost_frames: Option<u64>,
+    bound: Option<Bound>,
     target_hz: Option<f64>,
     reported_refresh_hz: Option<f64>,
     measured_refresh_hz: Option<f64>,
@@ -31,7 +37,8 @@ pub struct Summary {
     #[serde(flatten)]
     pub simulated: Option<Seen>,
     notices: Vec<String>,
-    findings: Vec<Finding>,
+    hitches: Vec<Hitch>,
+    findings: Vec<Worded>,
 }
 
 /// What a viewer of a simulated screen would have seen.
@@ -62,8 +69,13 @@ impl Seen {
 }
 
 impl Summary {
-    pub fn new(schedule: &Schedule, elapsed: Duration, mut recording: Recording) -> Self {
-        recording.stream.can_tear &= schedule.can_tear();
+    pub fn new(
+        schedule: &Schedule,
+        elapsed: Duration,
+        recording: &Recording,
+        notices: Vec<String>,
+    ) -> Self {
+        let Verdict { figures, hitches, findings, .. } = Verdict::of(&Stream::from(recording));
         let (time, settings, now) = (schedule.time(), schedule.settings(), schedule.status());
         // Closing a window moves the focus, which starts a probe that has no frames yet.
         let paced = schedule
@@ -72,7 +84,6 @@ impl Summary {
             .find(|frame| frame.settings == settings && frame.status.reason != Reason::Probing);
         let status =
             paced.filter(|_| now.reason == Reason::Probing).map_or(now, |frame| frame.status);
-        let intervals = time.frame_count().saturating_sub(1) as f64;
         let target_hz = match (settings.mode, status.pacing) {
             (Mode::Auto | Mode::Limiter, _) => Some(settings.target.hz()),
             (_, Pacing::Limiter) => status.frame_hz,
@@ -84,35 +95,94 @@ impl Summary {
             reason: status.reason,
             frames: time.frame_count(),
             seconds: rounded(elapsed.as_secs_f64()),
-            fps: (!time.total().is_zero()).then(|| rounded(intervals / time.total().as_secs_f64())),
+            start_up: figures.start_up,
+            judged: figures.judged,
+            judged_by: figures.judged_by,
+            fps: figures.fps,
+            lost_frames: figures.lost_frames,
+            bound: figures.bound,
             target_hz: target_hz.map(rounded),
             reported_refresh_hz: status.reported_refresh.map(Rate::hz).map(rounded),
             measured_refresh_hz: status.measured_refresh_hz.map(rounded),
             timing_source: status.timing_source,
             counts: recording.counts,
             simulated: None,
-            notices: recording.notices,
-            findings: diagnose(&recording.stream),
+            notices,
+            hitches,
+            findings: Worded::all(findings, true),
         }
     }
 
     pub fn print(&self, json: bool) -> Result<()> {
-        if json { output::print(serde_json::to_string(self)?) } else { output::print(self) }
+        if json { output::print_json(self) } else { output::print(self) }
+    }
+}
+
+impl Summary {
+    /// The one FPS and its span, and then each part of the run that those leave out.
+    fn spans(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Part { frames, from_seconds, to_seconds, .. } = self.judged;
+        let kind = if self.simulated.is_some() { "simulated frames" } else { "frames" };
+        writeln!(
+            f,
+            "{} from {from_seconds:.1} to {to_seconds:.1} s, of {} {kind} in {:.2} s",
+            figure(self.fps, 2, " fps"),
+            self.frames,
+            self.seconds
+        )?;
+        let (starting, start_up_s) =
+            self.start_up.map_or((0, 0.0), |it| (it.frames, it.to_seconds));
+        if starting > 0 {
+            writeln!(
+                f,
+                "  start-up          {} in {start_up_s:.1} s, left out",
+                count(starting, "frame", "frames")
+            )?;
+        }
+        match self.frames.saturating_sub(starting + frames) {
+            0 => {}
+            others => writeln!(
+                f,
+                "  also left out     {}, paced in another way or long past",
+                count(others, "frame", "frames")
+            )?,
+        }
+        let hidden_s = to_seconds - from_seconds - self.judged.seconds.unwrap_or(0.0);
+        if hidden_s >= 0.1 {
+            writeln!(f, "  hidden            {hidden_s:.1} s, left out")?;
+        }
+        Ok(())
+    }
+
+    fn losses(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Counts { missed_refreshes, dropped_frames, unseen_frames, .. } = self.counts;
+        let of_all = |all: u64, judged: Option<u64>| match all.saturating_sub(judged.unwrap_or(0)) {
+            0 => all.to_string(),
+            outside => format!("{all}, of which {outside} in what is left out"),
+        };
+        if let Some(lost) = self.lost_frames.filter(|&lost| lost > 0) {
+            writeln!(f, "  lost frames       {lost} fewer came than the pacing aimed for")?;
+        }
+        if let Some(worst) = worst_hitches(&self.hitches) {
+            writeln!(f, "  hitches           {worst}")?;
+        }
+        writeln!(
+            f,
+            "  missed refreshes  {}",
+            of_all(missed_refreshes, self.judged.missed_refreshes)
+        )?;
+        write!(f, "  dropped frames    {}", of_all(dropped_frames, self.judged.dropped_frames))?;
+        // The first few frames go unseen in any run.
+        if unseen_frames > self.frames / 10 {
+            write!(f, "; nothing told whether {unseen_frames} others were shown")?;
+        }
+        Ok(())
     }
 }
 
 impl Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use wording::figure;
-
-        let kind = if self.simulated.is_some() { "simulated frames" } else { "frames" };
-        writeln!(
-            f,
-            "{} {kind} in {:.2} s, mean {}",
-            self.frames,
-            self.seconds,
-            figure(self.fps, 2, " fps")
-        )?;
+        self.spans(f)?;
         let target = self.target_hz.map(|hz| format!(", target {hz:.2} Hz")).unwrap_or_default();
         writeln!(f, "  pacing            {}{target} ({})", self.mode.name(), self.reason)?;
         writeln!(
@@ -126,13 +196,7 @@ impl Display for Summary {
             source => source.name(),
         };
         writeln!(f, "  display times     {source}")?;
-        let Counts { missed_refreshes, dropped_frames, unseen_frames } = self.counts;
-        writeln!(f, "  missed refreshes  {missed_refreshes}")?;
-        write!(f, "  dropped frames    {dropped_frames}")?;
-        // The first few frames go unseen in any run.
-        if unseen_frames > self.frames / 10 {
-            write!(f, "; nothing told whether {unseen_frames} others were shown")?;
-        }
+        self.losses(f)?;
         if let Some(seen) = &self.simulated {
             writeln!(f, "\nOn the simulated screen, from {} s on:", seen.scored_from_seconds)?;
             writeln!(

@@ -51,7 +51,8 @@ pub enum Command {
     /// Run the pacer on a simulated machine, with no display
     #[command(allow_negative_numbers = true)]
     Simulate(Box<SimulateArgs>),
-    /// Say why a run stutters, from our log or a PresentMon, CapFrameX, OCAT or MangoHud capture
+    /// Say why a run stutters, from our log or a PresentMon, FrameView, CapFrameX, OCAT or MangoHud capture
+    #[command(allow_negative_numbers = true)]
     Report(ReportArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -116,12 +117,31 @@ pub struct ReportArgs {
     /// Only the streams of this program, by name or process id
     #[arg(long, value_name = "NAME")]
     pub process: Option<String>,
+    /// Judge only the frames from this second on, counted from the file's first row
+    #[arg(long, value_name = "SECONDS", value_parser = values::moment)]
+    from: Option<f64>,
+    /// Judge only the frames before this second
+    #[arg(long, value_name = "SECONDS", value_parser = values::moment)]
+    to: Option<f64>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
     /// Also draw the runs into this file
     #[arg(long, value_name = "FILE.svg", value_parser = values::svg_path)]
     pub svg: Option<PathBuf>,
+}
+
+impl ReportArgs {
+    pub fn seconds(&self) -> Result<std::ops::Range<f64>, clap::Error> {
+        let seconds = self.from.unwrap_or(0.0)..self.to.unwrap_or(f64::INFINITY);
+        match seconds.is_empty() {
+            true => Err(conflict(format!(
+                "--to {} must be later than --from {}",
+                seconds.end, seconds.start
+            ))),
+            false => Ok(seconds),
+        }
+    }
 }
 
 #[derive(Debug, Args)]

@@ -26,6 +26,10 @@ pub fn seconds(text: &str) -> Parsed<Duration> {
     within(text, 0.001..=1e8, "seconds").map(Duration::from_secs_f64)
 }
 
+pub fn moment(text: &str) -> Parsed<f64> {
+    within(text, 0.0..=1e8, "seconds")
+}
+
 pub fn millis(text: &str) -> Parsed<Duration> {
     within(text, 0.0..=1000.0, "milliseconds")
         .map(|ms: f64| Duration::from_secs_f64(ms.abs() / 1e3))

@@ -24,7 +24,7 @@ const MODES: [Mode; 4] = [Mode::Vsync, Mode::Limiter, Mode::Uncapped, Mode::Auto
 const LEAST_WORK: Duration = Duration::from_micros(200);
 
 pub fn run(arguments: &CompareArgs) -> Result<()> {
-    arguments.window.screenshot.as_deref().map(output::check_writable).transpose()?;
+    output::check_outputs(&[arguments.window.screenshot.as_deref()], &[])?;
     let limits = Limits::new(arguments.duration, None)?;
     let setup = Setup { refresh: arguments.refresh, target: arguments.hz, load: arguments.load };
     let mut compare = Compare::new(setup, arguments.speed);

@@ -10,6 +10,7 @@ mod title;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use steadyframe::log::{Row, Wanted};
 use steadyframe::sim::{Load, Workload};
 use steadyframe::{Clock, Mode, Schedule, SystemClock, Time};
 use winit::dpi::LogicalSize;
@@ -17,9 +18,8 @@ use winit::keyboard::Key;
 
 use crate::cli::LiveArgs;
 use crate::draw::{Canvas, Colour};
-use crate::log::Row;
 use crate::output;
-use crate::run::{Limits, Recorder, Wanted};
+use crate::run::{Journal, Limits};
 use crate::summary::Summary;
 use crate::window::{self, Ending, View};
 pub use controls::{Direction, next_load, next_rate};
@@ -29,7 +29,10 @@ use title::Title;
 
 pub fn run(arguments: &LiveArgs) -> Result<()> {
     let settings = arguments.pacing.settings()?;
-    arguments.window.screenshot.as_deref().map(output::check_writable).transpose()?;
+    output::check_outputs(
+        &[arguments.run.log.as_deref(), arguments.window.screenshot.as_deref()],
+        &[],
+    )?;
     let limits = Limits::new(arguments.run.duration, arguments.run.frames)?;
     let mut live = Live {
         scene: arguments.scene,
@@ -41,15 +44,15 @@ pub fn run(arguments: &LiveArgs) -> Result<()> {
         one_hitch: Duration::ZERO,
         waiting_mode: Mode::Auto,
         moving_frames: 0,
-        recorder: Recorder::new(&arguments.run)?,
+        journal: Journal::new(&arguments.run)?,
     };
     let Ending { mut schedule, elapsed, result } =
         window::show(&mut live, settings, &arguments.window, &limits)?;
 
-    let recording =
-        live.recorder.collect(&mut schedule, Wanted::All, Row::new).and(live.recorder.finish());
+    let finished = live.journal.finish(&mut schedule, Row::new);
     result?;
-    Summary::new(&schedule, elapsed, recording?).print(arguments.run.json)
+    let (recording, notices) = finished?;
+    Summary::new(&schedule, elapsed, &recording, notices).print(arguments.run.json)
 }
 
 struct Live {
@@ -65,7 +68,7 @@ struct Live {
     waiting_mode: Mode,
     /// Frames drawn while not paused.
     moving_frames: u64,
-    recorder: Recorder,
+    journal: Journal,
 }
 
 impl View for Live {
@@ -105,6 +108,6 @@ impl View for Live {
     }
 
     fn idle(&mut self, schedule: &mut Schedule) -> Result<()> {
-        self.recorder.collect(schedule, Wanted::Settled(SystemClock.now()), Row::new)
+        self.journal.collect(schedule, Wanted::Settled(SystemClock.now()), Row::new)
     }
 }

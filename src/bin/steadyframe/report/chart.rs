@@ -1,4 +1,5 @@
-//! The report as an SVG: frame time over time, its distribution, and animation error.
+//! The report as an SVG: steps on the screen and between presents, with the hitches marked; their
+//! distribution; and animation error.
 
 use std::ops::Range;
 
@@ -6,8 +7,9 @@ use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use steadyframe::analysis::{Basis, Frame};
+
 use super::Entry;
-use crate::analysis::Frame;
 use crate::output;
 
 const WIDTH: u32 = 1000;
@@ -15,6 +17,8 @@ const PANEL_HEIGHT: u32 = 250;
 const LEGEND_LINE: u32 = 20;
 /// Each run is thinned to its lowest and highest frame in this many slices of time.
 const SLICES: f64 = 900.0;
+/// Only this many of a run's hitches are marked, the longest.
+const MARKS: usize = 100;
 const BINS: usize = 150;
 /// Okabe and Ito's palette, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 6] = [
@@ -37,35 +41,41 @@ struct Panel {
     y_label: &'static str,
     x: Range<f64>,
     lines: Vec<Line>,
+    /// For each line, points to ring.
+    marks: Vec<Line>,
     y_text: fn(&f64) -> String,
     /// Whether the y axis counts in powers of ten, with a mark for each.
     decades: bool,
 }
 
 pub(super) fn draw(entries: &[Entry]) -> Result<String> {
-    let mut drawn: Vec<&Entry> = entries.iter().filter(|entry| !entry.statistics.sampled).collect();
-    if drawn.len() > COLOURS.len() {
-        drawn.sort_by_key(|entry| std::cmp::Reverse(entry.statistics.frames));
-        drawn.truncate(COLOURS.len());
-    }
+    let mut drawn: Vec<&Entry> =
+        entries.iter().filter(|it| !it.figures.sampled && !it.minor).collect();
+    drawn.truncate(COLOURS.len());
     let left_out = (drawn.len() < entries.len()).then(|| {
         format!(
-            "The chart has {} of {} streams: at most the six longest, and none that is sampled.",
+            "The chart has {} of {} streams: at most the first six, and none that is minor or sampled.",
             drawn.len(),
             entries.len()
         )
     });
     left_out.iter().for_each(output::tell);
 
+    // A panel that no file has anything for is left out.
+    let mut panels = Vec::from(panels(&drawn));
+    panels.retain(|panel| !panel.lines.iter().all(Vec::is_empty));
     let legend_height = LEGEND_LINE * (drawn.len() + usize::from(left_out.is_some())) as u32 + 24;
     let mut svg = String::new();
     {
-        let page = SVGBackend::with_string(&mut svg, (WIDTH, legend_height + 3 * PANEL_HEIGHT))
-            .into_drawing_area();
+        let page = SVGBackend::with_string(
+            &mut svg,
+            (WIDTH, legend_height + panels.len() as u32 * PANEL_HEIGHT),
+        )
+        .into_drawing_area();
         page.fill(&WHITE)?;
         let (legend_area, rest) = page.split_vertically(legend_height);
         legend(&legend_area, &drawn, left_out.as_deref())?;
-        for (area, panel) in rest.split_evenly((3, 1)).iter().zip(panels(&drawn)) {
+        for (area, panel) in rest.split_evenly((panels.len().max(1), 1)).iter().zip(panels) {
             plot(area, &panel)?;
         }
         page.present()?;
@@ -73,38 +83,78 @@ pub(super) fn draw(entries: &[Entry]) -> Result<String> {
     Ok(svg)
 }
 
-fn panels(entries: &[&Entry]) -> [Panel; 3] {
-    let most = |of: fn(&Entry) -> Option<f64>| {
-        entries.iter().filter_map(|entry| of(entry)).fold(1e-3, f64::max)
+/// The frames that were asked for.
+fn frames(entry: &Entry) -> &[Frame] {
+    let all = entry.stream.as_ref().map_or(&[][..], |stream| &stream.frames);
+    let first = all.partition_point(|frame| frame.at_s < entry.figures.whole.from_seconds - 1e-4);
+    &all[first..all.len().min(first + entry.figures.whole.frames as usize)]
+}
+
+/// The step that the entry is judged by.
+fn step_ms(entry: &Entry, frame: &Frame) -> Option<f64> {
+    match entry.figures.judged_by {
+        Basis::Display => frame.display_step.get(),
+        Basis::Presents => frame.interval.get(),
+    }
+}
+
+fn hitch_marks(entry: &Entry) -> Line {
+    let ends =
+        entry.hitches.iter().map(|it| (it.at_seconds + it.duration_ms / 1e3, it.duration_ms));
+    let mut marks: Line = ends.collect();
+    marks.sort_by(|a, b| b.1.total_cmp(&a.1));
+    marks.truncate(MARKS);
+    marks
+}
+
+fn panels(entries: &[&Entry]) -> [Panel; 4] {
+    let from_s =
+        entries.iter().map(|it| it.figures.whole.from_seconds).fold(f64::INFINITY, f64::min);
+    let to_s = entries.iter().map(|it| it.figures.whole.to_seconds).fold(from_s + 1e-3, f64::max);
+    let steps_ms = |&entry: &&Entry| -> Vec<f32> {
+        frames(entry).iter().filter_map(|frame| Some(step_ms(entry, frame)? as f32)).collect()
     };
-    let seconds = most(|entry| entry.statistics.seconds);
-    let longest_ms = 1.05 * most(|entry| Some(entry.statistics.frame_time_ms?.max));
-    let over_time = |title, value: fn(&Frame) -> Option<f32>| Panel {
-        title,
-        x_label: "seconds",
-        y_label: "ms",
-        x: 0.0..seconds,
-        lines: entries.iter().map(|entry| thinned(&entry.stream.frames, seconds, value)).collect(),
-        y_text: tidy,
-        decades: false,
+    let longest_ms = 1.05 * f64::from(entries.iter().flat_map(steps_ms).fold(1e-3, f32::max));
+    // Hitches are marked in the panel of the times that they were found in.
+    let over_time = |title, basis: Option<Basis>, value: fn(&Frame) -> Option<f64>| {
+        let is_known =
+            |it: &Entry| basis == Some(Basis::Presents) || it.figures.judged_by == Basis::Display;
+        let line = |&entry: &&Entry| {
+            let points = frames(entry).iter().filter_map(|frame| Some((frame.at_s, value(frame)?)));
+            thinned(points.filter(|_| is_known(entry)), from_s..to_s)
+        };
+        let marks = |it: &&Entry| {
+            if Some(it.figures.judged_by) == basis { hitch_marks(it) } else { Line::new() }
+        };
+        Panel {
+            title,
+            x_label: "seconds",
+            y_label: "ms",
+            x: from_s..to_s,
+            lines: entries.iter().map(line).collect(),
+            marks: entries.iter().map(marks).collect(),
+            y_text: tidy,
+            decades: false,
+        }
     };
     [
-        over_time("Frame time", |frame| Some(frame.frame_ms)),
+        over_time("Time between frames on the screen", Some(Basis::Display), |frame| {
+            frame.display_step.get()
+        }),
+        over_time("Time between presents", Some(Basis::Presents), |frame| frame.interval.get()),
         Panel {
-            title: "Distribution of frame times",
+            title: "Distribution, on the screen where that was seen",
             x_label: "ms",
             y_label: "frames",
             x: 0.0..longest_ms,
-            lines: entries
-                .iter()
-                .map(|entry| histogram(&entry.stream.frames, longest_ms))
-                .collect(),
+            lines: entries.iter().map(|entry| histogram(&steps_ms(entry), longest_ms)).collect(),
+            marks: Vec::new(),
             y_text: |decade| {
                 if *decade < 1.0 { "0".into() } else { format!("{:.0}", 10_f64.powf(decade - 1.0)) }
             },
             decades: true,
         },
-        over_time("Animation error", |frame| frame.shown.filter(|shown| shown.measured)?.error_ms),
+        over_time("Animation error", None, |frame| frame.animation_error.get()),
     ]
 }
 
@@ -113,12 +163,10 @@ fn tidy(value: &f64) -> String {
 }
 
 /// The lowest and highest value in each slice of time, in the order that they came.
-fn thinned(frames: &[Frame], seconds: f64, value: fn(&Frame) -> Option<f32>) -> Line {
-    let (mut line, mut at_s, mut slice) = (Line::new(), 0.0, None);
-    for frame in frames {
-        at_s += f64::from(frame.frame_ms) / 1e3;
-        let Some(point) = value(frame).map(|value| (at_s, f64::from(value))) else { continue };
-        let index = (at_s / seconds * SLICES) as usize;
+fn thinned(points: impl Iterator<Item = (f64, f64)>, seconds: Range<f64>) -> Line {
+    let (mut line, mut slice) = (Line::new(), None);
+    for point in points {
+        let index = ((point.0 - seconds.start) / (seconds.end - seconds.start) * SLICES) as usize;
         match &mut line[..] {
             [.., first, second] if slice == Some(index) => {
                 let (low, high) =
@@ -138,11 +186,11 @@ fn thinned(frames: &[Frame], seconds: f64, value: fn(&Frame) -> Option<f32>) -> 
 }
 
 /// The outline of a histogram on a logarithmic scale, where a single frame still shows.
-fn histogram(frames: &[Frame], longest_ms: f64) -> Line {
+fn histogram(steps_ms: &[f32], longest_ms: f64) -> Line {
     let bin_ms = longest_ms / BINS as f64;
     let mut counts = [0_u32; BINS];
-    for frame in frames {
-        counts[((f64::from(frame.frame_ms) / bin_ms) as usize).min(BINS - 1)] += 1;
+    for &ms in steps_ms {
+        counts[((f64::from(ms) / bin_ms) as usize).min(BINS - 1)] += 1;
     }
     let height = |count: u32| (f64::from(count).log10() + 1.0).max(0.0);
     let edges = counts.into_iter().enumerate();
@@ -160,7 +208,7 @@ fn legend(area: &Area, entries: &[&Entry], left_out: Option<&str>) -> Result<()>
     for (entry, colour) in entries.iter().zip(COLOURS) {
         area.draw(&Rectangle::new([(76, y + 3), (100, y + 8)], colour.filled()))?;
         let label: String = entry.label.chars().take(70).collect();
-        let fps = crate::wording::figure(entry.statistics.fps, 2, "");
+        let fps = crate::wording::figure(entry.figures.displayed_fps.or(entry.figures.fps), 2, "");
         let finding = entry.findings.first().map_or("", |finding| finding.kind.name());
         area.draw_text(&format!("{label}: {fps} fps, {finding}"), &text_style(17), (108, y))?;
         y += LEGEND_LINE as i32;
@@ -172,14 +220,8 @@ fn legend(area: &Area, entries: &[&Entry], left_out: Option<&str>) -> Result<()>
 }
 
 fn plot(area: &Area, panel: &Panel) -> Result<()> {
-    area.draw_text(panel.title, &text_style(20), (76, 6))?;
-    if panel.lines.iter().all(Vec::is_empty) {
-        return Ok(area.draw_text(
-            "Unknown: these files do not record it.",
-            &text_style(17),
-            (76, 40),
-        )?);
-    }
+    let rings = if panel.marks.iter().all(Vec::is_empty) { "" } else { ", with hitches ringed" };
+    area.draw_text(&format!("{}{rings}", panel.title), &text_style(20), (76, 6))?;
     let values = || panel.lines.iter().flatten().map(|point| point.1);
     let (low, high) = (values().fold(0.0, f64::min), values().fold(0.0, f64::max));
     let padding = (0.06 * (high - low)).max(0.01);
@@ -214,6 +256,11 @@ fn plot(area: &Area, panel: &Panel) -> Result<()> {
     for (line, colour) in panel.lines.iter().zip(COLOURS) {
         chart.draw_series(LineSeries::new(line.iter().copied(), colour.mix(0.85)))?;
     }
+    for (marks, colour) in panel.marks.iter().zip(COLOURS) {
+        chart.draw_series(
+            marks.iter().map(|&point| Circle::new(point, 5, colour.stroke_width(2))),
+        )?;
+    }
     Ok(())
 }
 
@@ -223,10 +270,9 @@ mod tests {
 
     #[test]
     fn thinning_keeps_every_spike_and_dip() {
-        let mut frames = vec![Frame { frame_ms: 4.0, ..Frame::default() }; 1_000_000];
-        (frames[123_457].frame_ms, frames[123_460].frame_ms, frames[999_999].frame_ms) =
-            (90.0, 0.5, 33.0);
-        let line = thinned(&frames, 4000.2, |frame| Some(frame.frame_ms));
+        let mut steps_ms = vec![4.0; 1_000_000];
+        (steps_ms[123_457], steps_ms[123_460], steps_ms[999_999]) = (90.0, 0.5, 33.0);
+        let line = thinned((0..).map(f64::from).zip(steps_ms), 0.0..1e6);
         assert!(line.len() <= 1802 && line.is_sorted_by(|a, b| a.0 <= b.0));
         assert!([90.0, 0.5, 33.0].iter().all(|ms| line.iter().any(|point| point.1 == *ms)));
     }

@@ -1,27 +1,37 @@
 //! `steadyframe report`: figures and findings for logs and captures.
 
 mod chart;
+mod headline;
 mod text;
 
 use std::fs::File;
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use steadyframe::analysis::{Figures, Hitch, Stream, Stretch, Verdict};
+use steadyframe::capture::{self, Capture, ReadError, plain};
 
-use crate::analysis::{Finding, Statistics, Stream, diagnose};
-use crate::capture::{self, Capture, MOST_BYTES};
 use crate::cli::ReportArgs;
-use crate::output::{self, plain, plain_path};
+use crate::output::{self, plain_path};
+use crate::wording::Worded;
 
+/// The most rows that a capture may have, at a generous 400 bytes each.
+const MOST_BYTES: u64 = 8_000_000_000;
 /// A smaller file is read before a progress bar could be.
 const PROGRESS_FROM_BYTES: u64 = 30_000_000;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Report {
     streams: Vec<Entry>,
     notes: Vec<String>,
+    /// One for each file that could not be read.
+    errors: Vec<String>,
+    /// The names of streams that `--process` left out.
+    #[serde(skip)]
+    passed_over: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -29,53 +39,103 @@ struct Entry {
     name: String,
     file: String,
     process_id: Option<String>,
+    minor: bool,
     #[serde(flatten)]
-    statistics: Statistics,
-    findings: Vec<Finding>,
+    figures: Figures,
+    hitches: Vec<Hitch>,
+    stretches: Vec<Stretch>,
+    findings: Vec<Worded>,
+    /// Kept only for a chart.
     #[serde(skip)]
-    stream: Stream,
+    stream: Option<Stream>,
     /// The name made safe to show, with whatever else tells it from the others.
     #[serde(skip)]
     label: String,
 }
 
 pub fn run(arguments: &ReportArgs) -> Result<()> {
-    arguments.svg.as_deref().map(output::check_writable).transpose()?;
-    let mut report = Report { streams: Vec::new(), notes: Vec::new() };
-    let mut passed_over = Vec::new();
-    for path in &arguments.files {
-        let capture = read(path).with_context(|| format!("cannot read {}", plain_path(path)))?;
-        if let Some(line) = capture.cut_line {
-            let note = format!(
-                "{}: its last line, {line}, was cut short and is left out",
-                plain_path(path)
-            );
-            output::tell(&note);
-            report.notes.push(note);
-        }
-        for stream in capture.streams {
-            match &arguments.process {
-                Some(process) if !is_process(&stream, process) => {
-                    passed_over.push(plain(&stream.name))
-                }
-                _ => report.streams.push(Entry::new(stream, path)),
+    let seconds = arguments.seconds()?;
+    let files: Vec<&Path> = arguments.files.iter().map(AsRef::as_ref).collect();
+    output::check_outputs(&[arguments.svg.as_deref()], &files)?;
+    let mut report = Report::default();
+    for &path in &files {
+        match read(path) {
+            Ok(capture) => report.add(capture, path, arguments, &seconds),
+            Err(error) if matches!(error.downcast_ref(), Some(ReadError::Summary)) => {
+                report.notes.push(format!("{} is skipped: {error}", plain_path(path)));
+            }
+            Err(error) => {
+                report.errors.push(format!("cannot read {}: {error:#}", plain_path(path)))
             }
         }
     }
-    if let (Some(process), []) = (&arguments.process, &report.streams[..]) {
-        passed_over.sort();
-        passed_over.dedup();
-        bail!("--process {} matches none of: {}", plain(process), passed_over.join(", "));
-    }
     tell_apart(&mut report.streams);
 
-    if let Some(path) = &arguments.svg {
-        let svg = chart::draw(&report.streams)?;
-        std::fs::write(path, svg).with_context(|| format!("cannot write {}", plain_path(path)))?;
+    let printed = if report.streams.is_empty() { Ok(()) } else { report.print(arguments) };
+    report.notes.iter().for_each(output::tell);
+    if let Some((last, others)) = report.errors.split_last() {
+        others.iter().for_each(|error| output::tell(format_args!("error: {error}")));
+        return printed.and(Err(anyhow::Error::msg(last.clone())));
     }
-    match arguments.json {
-        true => output::print(serde_json::to_string(&report)?),
-        false => output::print(text::Text(&report.streams)),
+    match &arguments.process {
+        _ if !report.streams.is_empty() => printed,
+        Some(process) if !report.passed_over.is_empty() => {
+            report.passed_over.sort();
+            report.passed_over.dedup();
+            bail!("--process {} matches none of: {}", plain(process), report.passed_over.join(", "))
+        }
+        _ => bail!("there are no frames to report on"),
+    }
+}
+
+impl Report {
+    fn add(&mut self, capture: Capture, path: &Path, arguments: &ReportArgs, seconds: &Range<f64>) {
+        let (file, before) = (plain_path(path), self.streams.len());
+        if let Some(line) = capture.cut_line {
+            self.notes
+                .push(format!("{file}: its last line, {line}, was cut short and is left out"));
+        }
+        let (chosen, others): (Vec<_>, Vec<_>) = (capture.streams.into_iter())
+            .partition(|it| arguments.process.as_ref().is_none_or(|name| is_process(it, name)));
+        self.passed_over.extend(others.iter().map(|stream| plain(&stream.name)));
+        let last_s = chosen.iter().filter_map(|it| Some(it.frames.last()?.at_s)).reduce(f64::max);
+        for stream in chosen {
+            let Verdict { figures, hitches, stretches, findings, .. } =
+                Verdict::between(&stream, seconds.clone());
+            if figures.whole.frames == 0 {
+                continue;
+            }
+            let label = plain(&stream.name);
+            self.notes.extend(stream.notes.iter().map(|note| format!("{file}: {label}: {note}")));
+            self.streams.push(Entry {
+                name: stream.name.clone(),
+                file: path.to_string_lossy().into_owned(),
+                process_id: stream.process_id.clone(),
+                // The first that was asked for is never minor.
+                minor: stream.is_minor && self.streams.len() > before,
+                figures,
+                hitches,
+                stretches,
+                findings: Worded::all(findings, stream.is_own_log()),
+                stream: arguments.svg.is_some().then_some(stream),
+                label,
+            });
+        }
+        if let Some(last_s) = last_s.filter(|_| self.streams.len() == before) {
+            self.notes.push(format!(
+                "{file} has no frame in those seconds; its last is at {last_s:.1} s"
+            ));
+        }
+    }
+
+    fn print(&self, arguments: &ReportArgs) -> Result<()> {
+        match arguments.json {
+            true => output::print_json(self)?,
+            false => output::print(text::Text(&self.streams))?,
+        }
+        let Some(path) = &arguments.svg else { return Ok(()) };
+        let svg = chart::draw(&self.streams)?;
+        std::fs::write(path, svg).with_context(|| format!("cannot write {}", plain_path(path)))
     }
 }
 
@@ -94,7 +154,7 @@ fn read(path: &Path) -> Result<Capture> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let capture = capture::read(progress.wrap_read(file), &name);
     progress.finish_and_clear();
-    capture
+    Ok(capture?)
 }
 
 fn is_process(stream: &Stream, wanted: &str) -> bool {
@@ -102,20 +162,6 @@ fn is_process(stream: &Stream, wanted: &str) -> bool {
     name == wanted
         || name.strip_suffix(".exe") == Some(&wanted)
         || stream.process_id == Some(wanted)
-}
-
-impl Entry {
-    fn new(stream: Stream, path: &Path) -> Self {
-        Self {
-            name: stream.name.clone(),
-            file: path.to_string_lossy().into_owned(),
-            process_id: stream.process_id.clone(),
-            statistics: Statistics::of(&stream),
-            findings: diagnose(&stream),
-            label: plain(&stream.name),
-            stream,
-        }
-    }
 }
 
 /// Adds the file, the process id or a number to labels that are the same, whichever parts them.

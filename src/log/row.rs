@@ -1,18 +1,16 @@
-//! The frame log: one CSV row for each frame. docs/log-format.md is its specification.
-
-mod writer;
-
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use steadyframe::{Fate, FrameRecord, Mode, Pacing, Rate, Reason, TimingSource};
 
-pub use writer::LogWriter;
+use crate::{Fate, FrameRecord, Mode, Pacing, Rate, Reason, TimingSource};
 
+/// The format that is written.
 pub const VERSION: u32 = 1;
 
-/// Field names are column names.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+/// One frame. Its fields are the log's columns, for writing and for reading.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "docs/log-format.md defines each")]
 pub struct Row {
     pub frame: u64,
     pub start_ms: f64,
@@ -38,11 +36,16 @@ pub struct Row {
     pub steadyframe_log_version: u32,
 }
 
+/// Where a row's display time comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 #[serde(rename_all = "kebab-case")]
 pub enum DisplaySource {
+    /// Measured by a Wayland compositor.
     PresentationTime,
+    /// Measured through GLX.
     SyncControl,
+    /// The pacer's own estimate.
     Estimated,
     /// The simulator's own truth.
     Simulated,
@@ -60,6 +63,7 @@ impl From<TimingSource> for DisplaySource {
 }
 
 impl Row {
+    /// The row for `record`.
     pub fn new(record: &FrameRecord) -> Self {
         let (time, status) = (record.time, record.status);
         Self {
@@ -89,6 +93,7 @@ impl Row {
     }
 }
 
+/// In milliseconds, [`rounded`].
 pub fn ms(span: Duration) -> f64 {
     rounded(span.as_secs_f64() * 1e3)
 }

@@ -1,41 +1,58 @@
 //! Writes the log on a thread of its own, so that a slow disk cannot delay a frame.
 
 use std::fs::{File, OpenOptions};
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::path::Path;
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, TrySendError, sync_channel};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
-
-use super::Row;
-use crate::output::{check_writable, plain_path};
+use super::row::Row;
 
 /// Over two minutes at 60 fps. A disk that stalls for longer holds up frames rather than lose rows.
 const BACKLOG_ROWS: usize = 8192;
 /// The thread polls, because waking it for each row would be a system call in each frame.
 const FLUSH_EVERY: Duration = Duration::from_millis(100);
 
-pub struct LogWriter {
-    path: PathBuf,
+/// What to do where the log's file is already there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existing {
+    /// Fail with [`LogError::Exists`].
+    Keep,
+    /// Write over it.
+    Replace,
+}
+
+/// Why a log is not written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LogError {
+    /// The file is there, and was to be kept.
+    #[error("the file already exists")]
+    Exists,
+    /// The system refused.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+#[derive(Debug)]
+pub(super) struct LogWriter {
     rows: SyncSender<Row>,
-    thread: JoinHandle<Result<()>>,
+    thread: JoinHandle<io::Result<()>>,
 }
 
 impl LogWriter {
-    /// Checks `path` now, and creates the file with the first row. A run that never gets a window
-    /// therefore neither leaves an empty log nor destroys an old one.
-    pub fn new(path: &Path, replace: bool) -> Result<Self> {
+    pub fn new(path: &Path, existing: Existing) -> Result<Self, LogError> {
+        let replace = existing == Existing::Replace;
         if !replace && path.is_file() {
-            bail!(
-                "{} already exists. Choose another name, or add --force to replace it.",
-                plain_path(path)
-            );
+            return Err(LogError::Exists);
         }
         // Opening a pipe just to check it would show its reader an empty file.
-        if path.is_file() || path.is_dir() || !path.exists() {
-            check_writable(path)?;
+        if path.is_file() || path.is_dir() {
+            OpenOptions::new().append(true).open(path)?;
+        } else if !path.exists() {
+            File::create(path)?;
+            std::fs::remove_file(path.canonicalize()?)?;
         }
         let mut options = OpenOptions::new();
         options.write(true).create(true).truncate(true).create_new(!replace && !path.exists());
@@ -46,7 +63,7 @@ impl LogWriter {
             let Ok(first) = receiver.recv() else { return Ok(()) };
             write_rows(options.open(target)?, first, &receiver)
         })?;
-        Ok(Self { path: path.to_owned(), rows, thread })
+        Ok(Self { rows, thread })
     }
 
     /// Returns `false` once writing has failed; [`finish`](Self::finish) then says why.
@@ -60,11 +77,10 @@ impl LogWriter {
         }
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(self) -> Result<(), LogError> {
         drop(self.rows);
         self.thread.thread().unpark();
-        let written = self.thread.join().unwrap_or_else(|_| Err(anyhow!("its thread crashed")));
-        written.with_context(|| format!("cannot write the log {}", plain_path(&self.path)))
+        Ok(self.thread.join().unwrap_or_else(|_| Err(io::Error::other("its thread crashed")))?)
     }
 }
 
@@ -75,7 +91,7 @@ fn give_way_to_frames() {
     let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 19);
 }
 
-fn write_rows(file: File, first: Row, rows: &Receiver<Row>) -> Result<()> {
+fn write_rows(file: File, first: Row, rows: &Receiver<Row>) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(&file);
     writer.serialize(first)?;
     loop {
@@ -91,7 +107,7 @@ fn write_rows(file: File, first: Row, rows: &Receiver<Row>) -> Result<()> {
     writer.flush()?;
     // Some file systems report a full disk only now. Pipes and terminals cannot be synced.
     match file.sync_data() {
-        Err(error) if error.kind() != ErrorKind::InvalidInput => Err(error.into()),
+        Err(error) if error.kind() != ErrorKind::InvalidInput => Err(error),
         _ => Ok(()),
     }
 }

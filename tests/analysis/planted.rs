@@ -1,18 +1,14 @@
-//! Diagnosis of simulated runs with a planted cause, from the rows that a window would log: the
-//! display times in them are the pacer's own, and the simulator's truth is never looked at.
+//! Simulated runs with a planted cause, and healthy ones.
 
 use std::num::NonZeroU8;
 use std::time::Duration;
 
-use proptest::prelude::{
-    RngExt,
-    prop::test_runner::{RngAlgorithm, TestRng},
-};
+use proptest::prelude::RngExt;
+use steadyframe::analysis::{Finding, Kind};
 use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Model, Simulation, Timers};
 use steadyframe::{Limiter, Mode, Motion, Rate, Settings};
 
-use super::{Finding, Kind, LogStream, diagnose};
-use crate::log::Row;
+use crate::{Dice, seeds, verdict_on};
 
 const CAUSES: [Kind; 9] = [
     Kind::VsyncIgnored,
@@ -25,26 +21,6 @@ const CAUSES: [Kind; 9] = [
     Kind::OffTarget,
     Kind::NoisyDelta,
 ];
-
-struct Dice(TestRng);
-
-impl Dice {
-    fn new(seed: u64) -> Self {
-        Self(TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)))
-    }
-
-    fn ms(&mut self, least: f64, most: f64) -> Duration {
-        Duration::from_secs_f64(self.0.random_range(least..most) / 1e3)
-    }
-
-    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
-        options[self.0.random_range(0..options.len())]
-    }
-
-    fn rate(&mut self, options_hz: &[f64]) -> Rate {
-        Rate::from_hz(self.pick(options_hz)).unwrap()
-    }
-}
 
 fn healthy(dice: &mut Dice) -> (Settings, Model) {
     let refresh = dice.rate(&[50.0, 59.94, 60.0, 75.0, 119.88, 120.0, 144.0, 165.0]);
@@ -123,21 +99,7 @@ fn plant(cause: Kind, dice: &mut Dice) -> (Settings, Model) {
 }
 
 fn findings((settings, model): (Settings, Model)) -> Vec<Finding> {
-    let (mut simulation, mut stream) =
-        (Simulation::new(settings, model), LogStream::new(String::new()));
-    while simulation.frame().time.total() < Duration::from_secs(20) {
-        // Old enough for its feedback to have come.
-        if let Some(record) = simulation.schedule().recent_frames().nth_back(40) {
-            stream.push(&Row::new(record));
-        }
-    }
-    diagnose(&stream.finish())
-}
-
-/// `FIRST_SEED` picks another sample.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    let first = std::env::var("FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
-    first..first + count
+    verdict_on(Simulation::new(settings, model)).findings
 }
 
 #[test]
@@ -154,7 +116,7 @@ fn the_first_finding_is_the_planted_cause() {
         }
     }
     println!("{right} of {RUNS} planted causes came first");
-    assert!(right * 100 >= RUNS * 95);
+    assert!(right * 100 >= RUNS * 98);
 }
 
 #[test]
@@ -169,7 +131,7 @@ fn healthy_runs_get_no_fault() {
         }
     }
     println!("{accused} of {RUNS} healthy runs were not called steady");
-    assert!(accused * 100 <= RUNS * 2);
+    assert_eq!(accused, 0);
 }
 
 #[test]

@@ -1,7 +1,6 @@
-use anyhow::Result;
-
 use super::Format;
-use super::table::{Column, Header, Record};
+use super::error::Parsed;
+use super::record::{Column, Header, Record};
 use crate::analysis::{Frame, Origin, Stream};
 
 struct MangoHud {
@@ -16,7 +15,7 @@ struct MangoHud {
     stream: Stream,
 }
 
-pub fn recognise(header: &Header, name: &str) -> Option<Result<Box<dyn Format>>> {
+pub(super) fn recognise(header: &Header, name: &str) -> Option<Parsed<Box<dyn Format>>> {
     Some(Ok(Box::new(MangoHud {
         fps: header.find(&["fps"])?,
         frame_time: header.find(&["frametime"])?,
@@ -24,14 +23,15 @@ pub fn recognise(header: &Header, name: &str) -> Option<Result<Box<dyn Format>>>
         units_per_ms: None,
         previous_elapsed_ns: None,
         rows_after_gap: 0,
-        stream: Stream::new(name.into(), Origin::MangoHud),
+        stream: Stream::new(name.into(), Origin::Capture),
     })))
 }
 
 impl Format for MangoHud {
-    fn add(&mut self, record: &Record) -> Result<()> {
+    fn add(&mut self, record: &Record) -> Parsed<()> {
         let (frame_time, elapsed_ns) =
             (record.amount(self.frame_time)?, record.optional(self.elapsed)?);
+        let mut frame_ms = None;
         // A row from before the first frame has no time, and its rate is 0 or infinite.
         if frame_time > 0.0 {
             let units_per_ms = match record.amount(self.fps)? * frame_time {
@@ -42,19 +42,22 @@ impl Format for MangoHud {
             let units_per_ms = units_per_ms
                 .filter(|&units| *self.units_per_ms.get_or_insert(units) == units)
                 .ok_or_else(|| record.bad(self.frame_time, "does not agree with the row's fps"))?;
-            let frame_ms = frame_time / units_per_ms;
-            if let Some((now, before)) = elapsed_ns.zip(self.previous_elapsed_ns) {
-                self.rows_after_gap += u64::from((now - before) / 1e6 > 1.4 * frame_ms);
-            }
-            self.stream.frames.push(Frame { frame_ms: frame_ms as f32, ..Frame::default() });
+            frame_ms = Some(frame_time / units_per_ms);
         }
+        let mut passed_ms = frame_ms.unwrap_or(0.0);
+        if let Some((now, before)) = elapsed_ns.zip(self.previous_elapsed_ns) {
+            self.rows_after_gap +=
+                u64::from(frame_ms.is_some() && (now - before) / 1e6 > 1.4 * passed_ms);
+            passed_ms = ((now - before) / 1e6).max(0.0);
+        }
+        let at_s = self.stream.frames.last().map_or(0.0, |before| before.at_s + passed_ms / 1e3);
+        self.stream.frames.push(Frame { interval: frame_ms.into(), ..Frame::at(at_s) });
         self.previous_elapsed_ns = elapsed_ns;
-        self.stream.rows += 1;
         Ok(())
     }
 
     fn finish(mut self: Box<Self>) -> Vec<Stream> {
-        if self.rows_after_gap > self.stream.rows / 3 {
+        if self.rows_after_gap > self.stream.frames.len() as u64 / 3 {
             self.stream.origin = Origin::Samples;
         }
         vec![self.stream]

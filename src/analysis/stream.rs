@@ -1,0 +1,212 @@
+//! The frames of one program, in the same form from any source.
+
+use serde::{Serialize, Serializer};
+
+use crate::{Fate, Mode, Pacing, Reason};
+
+/// The frames of one program on one surface.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Stream {
+    /// The program's name, or else the file's.
+    pub name: String,
+    /// As the file has it.
+    pub process_id: Option<String>,
+    /// One for each row, in order.
+    pub frames: Vec<Frame>,
+    /// It is the desktop around a game, or has few frames beside the file's first stream.
+    pub is_minor: bool,
+    /// What was left out of it, and why.
+    pub notes: Vec<String>,
+    pub(crate) origin: Origin,
+    /// Whether display times were measured, and are not the pacer's own estimates.
+    pub(crate) is_screen_measured: bool,
+    /// Unless the frames are known to have gone through a Wayland compositor.
+    pub(crate) can_tear: bool,
+}
+
+impl Stream {
+    pub(crate) fn new(name: String, origin: Origin) -> Self {
+        let (frames, notes) = Default::default();
+        Self {
+            name,
+            process_id: None,
+            frames,
+            is_minor: false,
+            notes,
+            origin,
+            is_screen_measured: false,
+            can_tear: true,
+        }
+    }
+
+    /// Whether it is from our own log, and not from another tool's capture.
+    pub fn is_own_log(&self) -> bool {
+        matches!(self.origin, Origin::Log(_))
+    }
+
+    /// Whether its frames' display times were measured.
+    pub fn is_screen_measured(&self) -> bool {
+        self.is_screen_measured
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Origin {
+    Log(Vec<Spell>),
+    Capture,
+    /// Rows that a timer picked from the frames.
+    Samples,
+}
+
+/// One row. A million of them take 48 MB.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Frame {
+    /// When it was presented or begun, in seconds from the file's first row.
+    pub at_s: f64,
+    /// From the frame before.
+    pub interval: Millis,
+    /// From the frame that was on the screen before it.
+    pub display_step: Millis,
+    /// The step in animation time minus the step on the screen.
+    pub animation_error: Millis,
+    pub(crate) latency: Millis,
+    pub(crate) cpu: Millis,
+    pub(crate) gpu: Millis,
+    pub(crate) swap: Millis,
+    /// As our own pacer counted them.
+    pub(crate) missed_refreshes: u32,
+    pub(crate) fate: Fate,
+    /// The file says that a driver made it up between two of the program's.
+    pub(crate) is_generated: bool,
+    pub(crate) present_mode: Option<PresentMode>,
+    pub(crate) sync: Option<SyncMode>,
+}
+
+impl Frame {
+    pub(crate) fn at(at_s: f64) -> Self {
+        Self {
+            at_s,
+            interval: Millis::UNKNOWN,
+            display_step: Millis::UNKNOWN,
+            animation_error: Millis::UNKNOWN,
+            latency: Millis::UNKNOWN,
+            cpu: Millis::UNKNOWN,
+            gpu: Millis::UNKNOWN,
+            swap: Millis::UNKNOWN,
+            missed_refreshes: 0,
+            fate: Fate::Unseen,
+            is_generated: false,
+            present_mode: None,
+            sync: None,
+        }
+    }
+
+    /// The GPU draws one frame while the CPU prepares the next, so the slower one counts.
+    pub(crate) fn work_ms(&self) -> Option<f64> {
+        self.cpu.get().into_iter().chain(self.gpu.get()).reduce(f64::max)
+    }
+
+    pub(crate) fn forget_screen(&mut self) {
+        (self.display_step, self.animation_error, self.latency, self.fate) =
+            (Millis::UNKNOWN, Millis::UNKNOWN, Millis::UNKNOWN, Fate::Unseen);
+    }
+}
+
+/// Milliseconds that may be unknown, in half the room of an `Option<f32>`.
+#[derive(Clone, Copy, Debug)]
+pub struct Millis(f32);
+
+impl Millis {
+    pub(crate) const UNKNOWN: Self = Self(f32::NAN);
+
+    /// The milliseconds, if they are known.
+    pub fn get(self) -> Option<f64> {
+        (!self.0.is_nan()).then_some(self.0.into())
+    }
+}
+
+impl From<Option<f64>> for Millis {
+    fn from(millis: Option<f64>) -> Self {
+        millis.map_or(Self::UNKNOWN, |millis| Self(millis as f32))
+    }
+}
+
+/// Whether presents waited for the monitor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SyncMode {
+    /// They asked to.
+    Vsync,
+    /// They did not.
+    Off,
+    /// They did not, and were allowed to tear.
+    Tearing,
+}
+
+/// How Windows took frames to the screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PresentMode(u8);
+
+impl PresentMode {
+    /// In the order of their numbers, from 1.
+    const NAMES: [&str; 8] = [
+        "Hardware: Legacy Flip",
+        "Hardware: Legacy Copy to front buffer",
+        "Hardware: Independent Flip",
+        "Composed: Flip",
+        "Composed: Copy with GPU GDI",
+        "Composed: Copy with CPU GDI",
+        "Composed: Composition Atlas",
+        "Hardware Composed: Independent Flip",
+    ];
+
+    pub(crate) fn named(name: &[u8]) -> Option<Self> {
+        let index = Self::NAMES.iter().position(|it| it.as_bytes().eq_ignore_ascii_case(name))?;
+        Some(Self(index as u8))
+    }
+
+    /// As CapFrameX numbers them.
+    pub(crate) fn numbered(number: f64) -> Option<Self> {
+        (1.0..=8.0).contains(&number).then(|| Self(number as u8 - 1))
+    }
+
+    /// PresentMon's name for it.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[usize::from(self.0)]
+    }
+
+    /// Whether the desktop's compositor drew the frame into its own, which it does at refreshes.
+    pub(crate) fn is_composed(self) -> bool {
+        self.name().starts_with("Composed")
+    }
+}
+
+impl Serialize for PresentMode {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// Consecutive frames of our own that were paced in one way, with the probes among them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spell {
+    pub first_frame: usize,
+    /// The first frame after the probes that it began with.
+    pub settled_frame: usize,
+    /// As last known.
+    pub setup: Setup,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Setup {
+    pub mode: Mode,
+    pub pacing: Pacing,
+    pub reason: Reason,
+    pub swap_interval: u32,
+    pub target_hz: f64,
+    pub paced_hz: Option<f64>,
+    pub reported_hz: Option<f64>,
+    pub measured_hz: Option<f64>,
+}

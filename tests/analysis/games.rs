@@ -1,0 +1,264 @@
+//! Captures of other programs, each with one trait.
+
+use proptest::prelude::RngExt;
+use steadyframe::analysis::{Advice, Basis, Bound, SyncMode, Verdict};
+
+use crate::{Dice, kinds, seeds, stream, verdict};
+
+const HEADER: &str =
+    "SyncInterval,PresentMode,MsBetweenPresents,MsBetweenDisplayChange,MsCPUBusy,MsGPUBusy";
+
+/// A step of 0 is a dropped frame.
+#[derive(Clone, Copy)]
+struct Row {
+    sync: u32,
+    mode: &'static str,
+    frame_ms: f64,
+    step_ms: f64,
+    busy_ms: [f64; 2],
+}
+
+/// On a variable monitor, which shows each frame as it comes.
+fn even(ms: f64) -> Row {
+    Row {
+        sync: 0,
+        mode: "Hardware: Independent Flip",
+        frame_ms: ms,
+        step_ms: ms,
+        busy_ms: [1.0; 2],
+    }
+}
+
+fn capture(rows: u32, mut row: impl FnMut(u32) -> Row) -> String {
+    let line = |index| {
+        let Row { sync, mode, frame_ms, step_ms, busy_ms: [cpu, gpu] } = row(index);
+        format!("{sync},{mode},{frame_ms},{step_ms},{cpu},{gpu}\n")
+    };
+    format!("{HEADER}\n{}", (0..rows).map(line).collect::<String>())
+}
+
+fn judge(rows: u32, row: impl FnMut(u32) -> Row) -> Verdict {
+    verdict(capture(rows, row))
+}
+
+/// At 100 fps, with frames of `long_ms` at these rows.
+fn with_long_frames(long_ms: f64, at: &[u32]) -> Verdict {
+    judge(3000, |row| even(if at.contains(&row) { long_ms } else { 10.0 }))
+}
+
+fn hitches(verdict: &Verdict) -> Vec<(f64, f64)> {
+    verdict.hitches.iter().map(|hitch| (hitch.at_seconds, hitch.duration_ms)).collect()
+}
+
+#[test]
+fn a_rate_that_wanders_is_no_fault() {
+    let mut dice = Dice::new(0);
+    let run = judge(3000, |row| {
+        even(10.0 + (f64::from(row) / 200.0).sin() + dice.0.random_range(-1.0..1.0))
+    });
+    assert_eq!((kinds(&run), hitches(&run), run.stretches.len()), (vec!["steady"], vec![], 1));
+    assert_eq!((run.figures.judged_by, run.figures.whole.missed_refreshes), (Basis::Display, None));
+}
+
+#[test]
+fn hitches_are_listed_with_their_times_and_given_no_cause() {
+    let run = with_long_frames(90.0, &[501, 1101, 2401, 2701]);
+    assert_eq!(hitches(&run), [(5.0, 90.0), (11.08, 90.0), (24.16, 90.0), (27.24, 90.0)]);
+    assert_eq!(
+        (kinds(&run), run.findings[0].advice),
+        (vec!["irregular-frames"], Advice::CaptureAgain)
+    );
+}
+
+#[test]
+fn one_missed_refresh_is_told_and_is_no_fault() {
+    let run = with_long_frames(26.0, &[1500]);
+    assert_eq!((kinds(&run), run.findings[0].advice), (vec!["steady"], Advice::OddMissIsUsual));
+}
+
+#[test]
+fn a_period_needs_enough_events_and_most_of_them_on_it() {
+    let each_second: Vec<u32> = (1..30).map(|second| second * 96).collect();
+    let recurring = with_long_frames(50.0, &each_second);
+    assert_eq!(
+        (kinds(&recurring), recurring.findings[0].evidence["period_s"]),
+        (vec!["recurring-hitch"], 1.0)
+    );
+    for at in
+        [&[200, 202, 2500, 2502][..], &[700, 1500, 2300], &[100, 200, 300, 400, 1234, 1900, 2850]]
+    {
+        assert_eq!(kinds(&with_long_frames(50.0, at)), ["irregular-frames"], "{at:?}");
+    }
+}
+
+#[test]
+fn hitches_at_random_almost_never_get_a_period() {
+    let periodic = seeds(600).filter(|&seed| {
+        let (mut dice, count) = (Dice::new(seed), 3 + seed % 100);
+        let at: Vec<u32> = (0..count).map(|_| dice.0.random_range(1..3000)).collect();
+        kinds(&with_long_frames(50.0, &at)).contains(&"recurring-hitch")
+    });
+    assert!(periodic.count() <= 1);
+}
+
+#[test]
+fn the_screen_is_judged_where_it_was_seen() {
+    let held =
+        judge(2000, |row| Row { step_ms: if row == 201 { 60.0 } else { 14.5 }, ..even(14.5) });
+    assert_eq!((kinds(&held), hitches(&held)), (vec!["irregular-frames"], vec![(2.9, 60.0)]));
+    let frame_ms = |row| [25.0, 2.5, 2.5].get(row as usize % 300).copied().unwrap_or(10.0);
+    let queued = judge(2000, |row| Row { sync: 1, frame_ms: frame_ms(row), ..even(10.0) });
+    assert_eq!((kinds(&queued), hitches(&queued)), (vec!["steady"], vec![]));
+}
+
+#[test]
+fn without_display_times_the_verdict_says_so() {
+    let run = verdict(format!("MsBetweenPresents\t\n{}", "10\n".repeat(500)));
+    assert_eq!((run.figures.judged_by, run.figures.displayed_fps), (Basis::Presents, None));
+    assert!(run.findings[0].message.contains("The screen was not seen"));
+}
+
+#[test]
+fn a_long_frame_is_found_on_an_uneven_screen() {
+    let run = judge(3000, |row| match (row, row % 4) {
+        (1501, _) => Row { frame_ms: 17.0, step_ms: 0.0, ..even(6.0) },
+        (_, 1) => Row { step_ms: 0.0, ..even(6.0) },
+        (_, 2) => Row { step_ms: if row == 1502 { 19.0 } else { 12.0 }, ..even(6.0) },
+        _ => even(6.0),
+    });
+    assert_eq!(
+        (kinds(&run), hitches(&run)),
+        (vec!["uneven-display", "dropped-frames"], vec![(9.0, 19.0)])
+    );
+}
+
+#[test]
+fn surplus_frames_on_an_even_screen_are_told_and_are_no_fault() {
+    let step_ms = |row| if row % 2 == 0 { 16.0 } else { 0.0 };
+    let run = judge(2000, |row| Row { mode: "Composed: Flip", step_ms: step_ms(row), ..even(8.0) });
+    assert_eq!(kinds(&run), ["steady", "dropped-frames"]);
+    let figures = run.figures;
+    assert_eq!(
+        (figures.fps, figures.displayed_fps, figures.whole.dropped_frames),
+        (Some(125.0), Some(62.5), Some(1000))
+    );
+    assert_eq!(
+        (figures.present_mode.unwrap().name(), figures.sync),
+        ("Composed: Flip", Some(SyncMode::Off))
+    );
+}
+
+#[test]
+fn bunched_presents_on_an_even_screen_are_frame_generation() {
+    for bunch in [&[15.4, 0.2, 0.2, 0.2][..], &[8.0, 0.0]] {
+        let run =
+            judge(4000, |row| Row { frame_ms: bunch[row as usize % bunch.len()], ..even(4.0) });
+        assert_eq!((kinds(&run), hitches(&run)), (vec!["steady", "frame-generation"], vec![]));
+        assert_eq!(run.figures.displayed_low_0_1_percent_fps, Some(250.0));
+    }
+}
+
+#[test]
+fn freezes_count_though_they_are_many() {
+    let mut dice = Dice::new(0);
+    let steps_ms: Vec<f64> =
+        (0..300).map(|_| dice.pick(&[50.0, 50.0, 50.0, 100.0, 200.0, 300.0])).collect();
+    let run = judge(300, |row| even(steps_ms[row as usize]));
+    let freezes = steps_ms[1..].iter().filter(|&&ms| ms > 150.0).count() as f64;
+    assert_eq!(
+        (run.findings[0].kind.name(), run.findings[0].evidence["freezes"]),
+        ("irregular-frames", freezes)
+    );
+}
+
+#[test]
+fn an_even_rate_can_be_too_slow() {
+    assert_eq!(kinds(&judge(400, |_| even(90.0))), ["low-frame-rate"]);
+    assert_eq!(kinds(&judge(400, |_| even(1001.0 / 24.0))), ["steady"]);
+}
+
+#[test]
+fn a_heavy_scene_and_a_loading_screen_are_stretches_and_no_hitches() {
+    let text = capture(5000, |row| even(if (3000..3250).contains(&row) { 20.0 } else { 6.0 }));
+    let heavy = verdict(&text);
+    assert_eq!((kinds(&heavy), hitches(&heavy)), (vec!["slow-stretch"], vec![]));
+    let [_, slow, _] = heavy.stretches[..] else { panic!("{:?}", heavy.stretches) };
+    assert_eq!(
+        [slow.from_seconds, slow.to_seconds, slow.fps / 10.0].map(f64::round),
+        [18.0, 23.0, 5.0]
+    );
+    let chosen = Verdict::between(&stream(&text), 18.5..22.5);
+    assert_eq!((kinds(&chosen), chosen.figures.fps), (vec!["steady"], Some(50.0)));
+
+    let loading = judge(4500, |row| even(if row < 3000 { 4.0 } else { 18.0 }));
+    assert_eq!(
+        (kinds(&loading), hitches(&loading), loading.stretches.len()),
+        (vec!["changing-rate"], vec![], 2)
+    );
+}
+
+#[test]
+fn the_busy_processor_is_the_limit_unless_a_cap_is() {
+    let bound = |noise_ms: f64, busy: [f64; 2]| {
+        let mut dice = Dice::new(0);
+        let row = |_| {
+            let ms = 25.0 + dice.0.random_range(-noise_ms..=noise_ms);
+            Row { busy_ms: busy.map(|share| share * ms), ..even(ms) }
+        };
+        judge(1000, row).figures.bound
+    };
+    assert_eq!(
+        [bound(1.5, [0.99, 0.2]), bound(1.5, [0.99, 0.97])],
+        [Some(Bound::Cpu), Some(Bound::Gpu)]
+    );
+    assert_eq!([bound(1.5, [0.3, 0.5]), bound(0.0, [0.99, 0.2])], [None; 2]);
+}
+
+#[test]
+fn hitches_at_a_change_of_present_mode_are_put_down_to_it() {
+    let run = judge(3000, |row| Row {
+        mode: if (10..200).contains(&row) { "Composed: Flip" } else { even(0.0).mode },
+        ..even(if row == 10 || row == 200 { 60.0 } else { 10.0 })
+    });
+    assert_eq!(kinds(&run), ["present-mode-change"]);
+}
+
+#[test]
+fn a_beat_needs_a_cap_and_a_fixed_refresh() {
+    let on_100_hz = |mut frame_ms: Box<dyn FnMut() -> f64>| {
+        let mut at_ms = 0.0_f64;
+        kinds(&judge(3000, |_| {
+            let (before_ms, frame_ms) = (at_ms, frame_ms());
+            at_ms += frame_ms;
+            Row {
+                step_ms: ((at_ms / 10.0).ceil() - (before_ms / 10.0).ceil()) * 10.0,
+                ..even(frame_ms)
+            }
+        }))
+    };
+    assert_eq!(on_100_hz(Box::new(|| 10.1)), ["beat"]);
+    assert_eq!(on_100_hz(Box::new(|| 24.0)), ["uneven-cadence"]);
+    let mut dice = Dice::new(0);
+    assert!(!on_100_hz(Box::new(move || dice.0.random_range(9.0..11.4))).contains(&"beat"));
+    assert_eq!(kinds(&judge(3000, |_| even(10.1))), ["steady"], "on a variable monitor");
+}
+
+#[test]
+fn vsync_can_be_ignored_or_outrun_by_the_gpu() {
+    let step_ms = |row| if row % 2 == 0 { 10.0 } else { 0.0 };
+    let ignored = judge(1000, |row| Row { sync: 1, step_ms: step_ms(row), ..even(5.0) });
+    assert_eq!(kinds(&ignored), ["vsync-ignored", "dropped-frames"]);
+    let step_ms = |row| if row % 4 == 0 { 20.0 } else { 10.0 };
+    let slow = judge(1000, |row| Row {
+        sync: 1,
+        step_ms: step_ms(row),
+        busy_ms: [3.0, 12.4],
+        ..even(12.5)
+    });
+    assert_eq!(kinds(&slow), ["work-over-budget"]);
+    assert_eq!(
+        kinds(&judge(1000, |_| Row { sync: 2, ..even(33.3) })),
+        ["steady"],
+        "every second refresh"
+    );
+}
