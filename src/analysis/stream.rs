@@ -45,9 +45,18 @@ impl Stream {
         matches!(self.origin, Origin::Log(_))
     }
 
-    /// Whether its frames' display times were measured.
-    pub fn is_screen_measured(&self) -> bool {
-        self.is_screen_measured
+    /// Whether it is one of Windows's own programs, which draw the desktop around a game.
+    pub(crate) fn is_desktop(&self) -> bool {
+        const NAMES: [&str; 7] = [
+            "dwm.exe",
+            "explorer.exe",
+            "csrss.exe",
+            "searchhost.exe",
+            "shellexperiencehost.exe",
+            "startmenuexperiencehost.exe",
+            "textinputhost.exe",
+        ];
+        NAMES.iter().any(|name| self.name.eq_ignore_ascii_case(name))
     }
 }
 

@@ -10,9 +10,8 @@ use crate::Fate;
 use crate::analysis::{PresentMode, Stream};
 
 const MOST_STREAMS: usize = 10_000;
-/// Any other `FrameType` is a driver's name for its generated frames.
-const UNGENERATED: [&str; 7] =
-    ["Application", "", "NA", "NotSet", "Repeated", "Unspecified", "Unknown"];
+/// A generated frame's `FrameType` begins with the maker of its generator, as in `AMD AFMF`.
+const GENERATORS: [&[u8]; 4] = [b"Intel", b"AMD", b"NVIDIA", b"Generated"];
 
 struct PresentMon {
     columns: Columns,
@@ -22,6 +21,7 @@ struct PresentMon {
     key: Vec<u8>,
     place: Option<usize>,
     chains: Vec<(Chain, Clocked)>,
+    has_bad_time: bool,
 }
 
 /// A chain's first and latest reading of the time column, whose unit depends on the tool's flags.
@@ -89,8 +89,16 @@ pub(super) fn recognise(header: &Header, name: &str) -> Option<Parsed<Box<dyn Fo
         animation_error,
         animation_time: header.find(&["animationtime"]).filter(|_| animation_error.is_none()),
     };
-    let (places, key, place, chains) = Default::default();
-    Some(Ok(Box::new(PresentMon { columns, file_name: name.into(), places, key, place, chains })))
+    let (places, key, place, chains, has_bad_time) = Default::default();
+    Some(Ok(Box::new(PresentMon {
+        columns,
+        file_name: name.into(),
+        places,
+        key,
+        place,
+        chains,
+        has_bad_time,
+    })))
 }
 
 impl Format for PresentMon {
@@ -98,6 +106,7 @@ impl Format for PresentMon {
         let row = self.columns.read(record)?;
         // It only places streams beside each other, so one that is no number is done without.
         let time = self.columns.time.and_then(|column| record.number(column));
+        self.has_bad_time |= time.is_none();
         let (chain, clocked) = self.chain(record)?;
         (clocked.first, clocked.latest) = (clocked.first.or(time), time);
         chain.push(row);
@@ -108,7 +117,11 @@ impl Format for PresentMon {
         let longest = self.chains.iter().max_by(|a, b| a.0.seconds().total_cmp(&b.0.seconds()));
         let unit_s =
             longest.and_then(|(chain, it)| Some(chain.seconds() / (it.latest? - it.first?)));
-        let origin = self.chains.first().and_then(|(_, clocked)| clocked.first);
+        let origin = self
+            .chains
+            .first()
+            .and_then(|(_, clocked)| clocked.first)
+            .filter(|_| !self.has_bad_time);
         let place = |(chain, clocked): (Chain, Clocked)| {
             let mut stream = chain.finish();
             let late_s = || Some((clocked.first? - origin?) * unit_s?);
@@ -119,6 +132,12 @@ impl Format for PresentMon {
         };
         let mut streams: Vec<_> = self.chains.into_iter().map(place).collect();
         rank(&mut streams);
+        if let ([first, _, ..], Some(_), true) =
+            (&mut streams[..], self.columns.time, self.has_bad_time)
+        {
+            let note = "the time column is not all numbers, so each stream's seconds count from its own first row";
+            first.notes.push(note.into());
+        }
         streams
     }
 }
@@ -150,6 +169,8 @@ impl PresentMon {
         }
         let [name, process_id, _] =
             fields.map(|it| (!it.is_empty()).then(|| String::from_utf8_lossy(it).into()));
+        // A spreadsheet may have given the id a decimal point.
+        let process_id = process_id.map(|id: String| id.strip_suffix(".0").unwrap_or(&id).into());
         let Columns { dropped, display_step, displayed_time, until_displayed, .. } = self.columns;
         let has_display_columns =
             dropped.or(display_step).or(displayed_time).or(until_displayed).is_some();
@@ -164,7 +185,7 @@ impl Columns {
     fn read(&self, record: &Record) -> Parsed<Present> {
         let (frame_time, rest) = self.frame_time;
         let frame = match record.optional(frame_time)? {
-            None if record.bytes(frame_time).is_empty() => {
+            None if !record.bytes(frame_time).eq_ignore_ascii_case(b"NA") => {
                 return Err(record.bad(frame_time, "is not a number"));
             }
             time => time.zip(record.optional(rest)?.or(Some(0.0))).map(|(time, rest)| time + rest),
@@ -180,9 +201,9 @@ impl Columns {
                     record.flag(column)?.map(|it| if it { Fate::Dropped } else { Fate::Shown })
                 }
             },
-            is_generated: !UNGENERATED
-                .iter()
-                .any(|name| name.as_bytes().eq_ignore_ascii_case(frame_type)),
+            is_generated: GENERATORS.iter().any(|name| {
+                frame_type.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name))
+            }),
             mode: PresentMode::named(record.bytes(self.present_mode)),
             sync_interval: record.optional(self.sync_interval)?,
             may_tear: record.flag(self.allows_tearing)? == Some(true),

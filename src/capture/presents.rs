@@ -185,23 +185,8 @@ fn sync_of(row: &Present) -> Option<SyncMode> {
     }
 }
 
-/// Windows's own programs, which draw the desktop around a game.
-const DESKTOP: [&str; 9] = [
-    "dwm.exe",
-    "explorer.exe",
-    "csrss.exe",
-    "searchhost.exe",
-    "shellexperiencehost.exe",
-    "startmenuexperiencehost.exe",
-    "textinputhost.exe",
-    "<error>",
-    "<unknown>",
-];
-
 /// Puts first the stream that is likeliest to be the game, and marks those that matter little.
 pub(super) fn rank(streams: &mut [Stream]) {
-    let is_desktop =
-        |stream: &Stream| DESKTOP.iter().any(|name| stream.name.eq_ignore_ascii_case(name));
     // A browser or an overlay may draw more often than a game, but seldom has the screen to itself.
     let weight = |stream: &Stream| -> usize {
         let direct = stream
@@ -211,12 +196,12 @@ pub(super) fn rank(streams: &mut [Stream]) {
         stream.frames.len() + 4 * direct.count()
     };
     streams.sort_by_cached_key(|it| {
-        (it.frames.len() < FEWEST_FRAMES, is_desktop(it), std::cmp::Reverse(weight(it)))
+        (it.frames.len() < FEWEST_FRAMES, it.is_desktop(), std::cmp::Reverse(weight(it)))
     });
     if let [first, others @ ..] = streams {
         for stream in others {
             let is_brief = stream.frames.len() < (first.frames.len() / 10).max(FEWEST_FRAMES);
-            stream.is_minor = is_brief || is_desktop(stream) && !is_desktop(first);
+            stream.is_minor = is_brief || stream.is_desktop() && !first.is_desktop();
         }
     }
 }

@@ -16,9 +16,14 @@ pub struct Header {
 pub struct Column(pub usize);
 
 impl Header {
-    /// The first of `names`, in lower case, that is a column.
+    /// The first of `names`, in lower case, that is a column, however its words are parted.
     pub fn find(&self, names: &[&str]) -> Option<Column> {
-        names.iter().find_map(|name| self.names.iter().position(|found| found == name)).map(Column)
+        fn letters(name: &str) -> impl Iterator<Item = char> {
+            name.chars().filter(|it| !matches!(it, ' ' | '_' | '-'))
+        }
+        let place =
+            |name: &&str| self.names.iter().position(|found| letters(found).eq(letters(name)));
+        names.iter().find_map(place).map(Column)
     }
 
     pub fn require(&self, name: &str) -> Parsed<Column> {

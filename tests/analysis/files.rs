@@ -304,6 +304,13 @@ fn the_game_comes_before_the_desktop_and_a_busier_overlay() {
 }
 
 #[test]
+fn the_desktops_pauses_are_no_freezes() {
+    let rows = ["dwm.exe,16.7\n".repeat(40), "dwm.exe,450\n".into()].concat().repeat(5);
+    let idle = verdict(format!("Application,MsBetweenPresents\n{rows}"));
+    assert_eq!((kinds(&idle), idle.hitches.len()), (vec!["too-little-evidence"], 5));
+}
+
+#[test]
 fn a_tools_summary_is_told_from_a_damaged_log() {
     for text in
         ["0.1% Min FPS,1% Min FPS,Average FPS\n1,2,3\n", "TimeStamp,Application,Log Name,Avg FPS\n"]

@@ -42,6 +42,10 @@ pub(super) fn explain(
         return vec![too_little_evidence(figures)];
     };
     let mut findings = faults(&run);
+    if excerpt.stream.is_desktop() && !findings.is_empty() {
+        let message = "This is the desktop, which draws only when something changes. So its long frames may be no fault.";
+        return vec![Finding::new(Kind::TooLittleEvidence, message, Advice::CaptureAProgram)];
+    }
     if findings.is_empty() {
         findings.push(remarks::changing_rate(&run).unwrap_or_else(|| remarks::steady(&run)));
     }

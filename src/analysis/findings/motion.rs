@@ -63,6 +63,7 @@ fn unsteady(run: &Evidence, usual_ms: f64) -> Option<Finding> {
         let advice = match run.setup.map(|setup| setup.swap_interval) {
             Some(0) => Advice::VsyncForEachRefresh,
             Some(_) if is_raw => Advice::DisplayTrueDelta,
+            None if run.fps > run.seen_fps() * 1.05 => Advice::CapAtTheDisplayedRate,
             _ => Advice::SteadierClock,
         };
         Finding::new(Kind::NoisyDelta, message, advice)

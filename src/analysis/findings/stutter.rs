@@ -47,6 +47,11 @@ pub(super) fn explain(run: &Evidence, slips: bool) -> Vec<Finding> {
     let slip_ms = run.refresh_hz.filter(|_| slips).map_or(0.0, |hz| 1.2e3 / hz);
     let mut rest: Vec<Hitch> =
         run.hitches.iter().copied().filter(|it| it.lost_ms() > slip_ms).collect();
+    let are_odd_misses = rest.iter().all(|hitch| hitch.lost_ms() <= ODD_MISS_MS)
+        && rest.len() as f64 <= (run.seconds / ODD_MISS_EVERY_S).ceil();
+    if are_odd_misses {
+        return Vec::new();
+    }
     let mut findings = Vec::from_iter(at_mode_changes(run, &mut rest));
     if let Some((period_s, events)) = period_among(run, &events(&rest), FEWEST_REPEATS) {
         findings.extend(recurring(run, period_s, &events, "one frame takes", Advice::LookAnywhere));
@@ -68,15 +73,14 @@ pub(super) fn is_grave(finding: &Finding) -> bool {
 fn events(hitches: &[Hitch]) -> Vec<Event> {
     let together = hitches.chunk_by(|a, b| b.at_seconds - a.end_s() < SAME_EVENT_S);
     together
-        .map(|group| Event { at_s: group[0].at_seconds, length_ms: worst(group).duration_ms })
+        .filter_map(|group| {
+            Some(Event { at_s: group[0].at_seconds, length_ms: worst(group)?.duration_ms })
+        })
         .collect()
 }
 
-/// `hitches` must not be empty.
-fn worst(hitches: &[Hitch]) -> Hitch {
-    hitches
-        .iter()
-        .fold(hitches[0], |worst, &it| if it.duration_ms > worst.duration_ms { it } else { worst })
+fn worst(hitches: &[Hitch]) -> Option<Hitch> {
+    hitches.iter().copied().rev().max_by(|a, b| a.duration_ms.total_cmp(&b.duration_ms))
 }
 
 fn recurring(
@@ -152,8 +156,7 @@ fn at_mode_changes(run: &Evidence, hitches: &mut Vec<Hitch>) -> Option<Finding> 
         return None;
     }
     let near: Vec<Hitch> = hitches.extract_if(.., is_near).collect();
-    let (times, worst_ms) =
-        (events(&near), worst(near.get(..).filter(|it| !it.is_empty())?).duration_ms);
+    let (times, worst_ms) = (events(&near), worst(&near)?.duration_ms);
     let when: Vec<String> = times.iter().take(4).map(|it| format!("{:.1}", it.at_s)).collect();
     let message = format!(
         "Windows changed the present mode at {} s, and a frame stayed for up to {worst_ms:.0} ms.",
@@ -163,14 +166,9 @@ fn at_mode_changes(run: &Evidence, hitches: &mut Vec<Hitch>) -> Option<Finding> 
     Some(finding.evidence("hitches", times.len() as f64).evidence("worst_ms", worst_ms))
 }
 
-/// Hitches that nothing explains, unless they are only the odd missed refresh.
+/// Hitches that nothing explains.
 fn irregular(run: &Evidence, hitches: &[Hitch]) -> Option<Finding> {
-    let is_odd_miss = hitches.iter().all(|hitch| hitch.lost_ms() <= ODD_MISS_MS)
-        && hitches.len() as f64 <= (run.seconds / ODD_MISS_EVERY_S).ceil();
-    if is_odd_miss {
-        return None;
-    }
-    let (count, Hitch { at_seconds, duration_ms, usual_ms, .. }) = (hitches.len(), worst(hitches));
+    let (count, Hitch { at_seconds, duration_ms, usual_ms, .. }) = (hitches.len(), worst(hitches)?);
     let freezes = hitches.iter().filter(|hitch| hitch.duration_ms > FREEZE_MS).count();
     let lost_share = hitches.iter().map(Hitch::lost_ms).sum::<f64>() / (run.seconds * 1e3);
     let what = match (count, freezes) {
