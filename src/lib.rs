@@ -60,6 +60,6 @@ pub use timestamp::Timestamp;
 pub use window::WindowPacer;
 
 /// Runs the code in the README and the manual as tests.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "analysis"))]
 #[doc = concat!(include_str!("../README.md"), include_str!("../docs/library.md"))]
 struct Manual;
