@@ -6,7 +6,7 @@ use crate::span::Span;
 /// A moment on a [`Clock`](crate::Clock), in whole nanoseconds from that clock's origin.
 ///
 /// Unlike [`std::time::Instant`] it can be made from a number, so a simulation or a test can
-/// supply the time.
+/// supply the time. On the system's clock, `into` converts between the two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Timestamp(i64);
 

@@ -13,7 +13,24 @@ pub struct SystemClock;
 impl SystemClock {
     /// The same moment as an [`Instant`], for an event loop's timer.
     pub fn instant_at(at: Timestamp) -> Instant {
-        *ORIGIN + at.since(Timestamp::ZERO)
+        at.into()
+    }
+}
+
+/// The moment on the [`SystemClock`].
+impl From<Instant> for Timestamp {
+    fn from(instant: Instant) -> Self {
+        Self::ZERO + instant.saturating_duration_since(*ORIGIN)
+            - ORIGIN.saturating_duration_since(instant)
+    }
+}
+
+/// For a moment on the [`SystemClock`]. One from before the system's own clock began gives that
+/// clock's first reading in this process.
+impl From<Timestamp> for Instant {
+    fn from(at: Timestamp) -> Self {
+        let later = *ORIGIN + at.since(Timestamp::ZERO);
+        later.checked_sub(Timestamp::ZERO.since(at)).unwrap_or(later)
     }
 }
 

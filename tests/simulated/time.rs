@@ -116,3 +116,15 @@ fn animation_speed_is_the_same_at_every_frame_rate() {
         assert_near(time.animation().as_secs_f64(), time.total().as_secs_f64(), 0.02);
     }
 }
+
+#[test]
+fn timestamps_and_instants_convert_both_ways() {
+    use std::time::Instant;
+    use steadyframe::{Clock, SystemClock, Timestamp};
+
+    let (earlier, now) = (SystemClock.now(), Instant::now());
+    assert!((earlier..=SystemClock.now()).contains(&now.into()));
+    for at in [Timestamp::ZERO + secs(5.0), Timestamp::ZERO - ms(1.0)] {
+        assert_eq!(Timestamp::from(Instant::from(at)), at);
+    }
+}
