@@ -23,6 +23,17 @@ pub struct Status {
     pub timing_source: TimingSource,
 }
 
+/// The pacing, its rate and the reason, as in `vsync 59.94 Hz (the monitor refreshes at the target)`.
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.pacing)?;
+        if let Some(hz) = self.frame_hz {
+            write!(f, " {hz:.2} Hz")?;
+        }
+        write!(f, " ({})", self.reason)
+    }
+}
+
 /// What really sets the pace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
@@ -47,6 +58,13 @@ impl Pacing {
             Self::Limiter => "limiter",
             Self::Uncapped => "uncapped",
         }
+    }
+}
+
+/// Its [`name`](Self::name).
+impl fmt::Display for Pacing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

@@ -8,13 +8,15 @@ use serde::{Serialize, Serializer};
 use steadyframe::analysis::{Basis, Bound, Hitch, Part, Stream, Verdict};
 use steadyframe::log::{Counts, DisplaySource, Recording, ms, rounded};
 use steadyframe::sim::Score;
-use steadyframe::{Mode, Pacing, Rate, Reason, Schedule, TimingSource};
+use steadyframe::{Mode, Pacing, Rate, Reason, Schedule, Status, TimingSource};
 
 use crate::output;
 use crate::wording::{Worded, count, figure, worst_hitches};
 
 #[derive(Serialize)]
 pub struct Summary {
+    #[serde(skip)]
+    status: Status,
     mode: Pacing,
     requested_mode: Mode,
     reason: Reason,
@@ -90,6 +92,7 @@ impl Summary {
             _ => None,
         };
         Self {
+            status,
             mode: status.pacing,
             requested_mode: settings.mode,
             reason: status.reason,
@@ -183,8 +186,10 @@ impl Summary {
 impl Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.spans(f)?;
-        let target = self.target_hz.map(|hz| format!(", target {hz:.2} Hz")).unwrap_or_default();
-        writeln!(f, "  pacing            {}{target} ({})", self.mode.name(), self.reason)?;
+        writeln!(f, "  pacing            {}", self.status)?;
+        if let Some(hz) = self.target_hz {
+            writeln!(f, "  target            {hz:.2} fps")?;
+        }
         writeln!(
             f,
             "  refresh rate      reported {}, measured {}",
