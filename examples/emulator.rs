@@ -1,7 +1,7 @@
 //! A 60.0988 Hz console on a 59.94 Hz monitor: `cargo run --example emulator`.
 //!
-//! Auto locks to vsync, since the rates are close. The speed ratio then keeps the console at one
-//! step a frame, and says how to resample its audio. The monitor is simulated, so that this runs
+//! Auto locks to vsync, since the rates are close. The console gets one step a frame, and the
+//! speed ratio says how to resample its audio. The monitor is simulated, so that this runs
 //! anywhere; with a real one, only the lines that name `machine` change.
 
 use std::time::Duration;
@@ -22,8 +22,7 @@ fn main() -> Result<(), RateError> {
     for _ in 0..3600 {
         machine.inform(pacer.schedule_mut());
         let time = pacer.begin_frame();
-        let speed = pacer.schedule().speed_ratio();
-        let steps = fixed.advance(time.delta().mul_f64(speed)).count;
+        let steps = pacer.schedule().console_steps(&mut fixed);
         for _ in 0..steps {
             machine.work(); // emulate one console frame
         }

@@ -23,7 +23,7 @@
 //! | A loop that can block, with any graphics API or none | [`Pacer`] |
 //! | A loop that does its own waiting | [`Schedule`] |
 //! | A winit window with a glutin surface | `WindowPacer` (feature `glutin`), and `GpuTimer` (feature `glow`) |
-//! | Physics or an emulated machine | [`FixedStep`] and [`Schedule::speed_ratio`] |
+//! | Physics or an emulated machine | [`FixedStep`] and [`Schedule::console_steps`] |
 //! | Frames to log and judge | `log`, `analysis` and `capture` (feature `analysis`) |
 //! | A loop to test | [`sim`] |
 //!

@@ -18,6 +18,7 @@ mod choice;
 mod display;
 mod handover;
 mod history;
+mod lockstep;
 mod notice;
 mod pacer;
 mod queue;

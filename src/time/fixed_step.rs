@@ -4,6 +4,9 @@ use std::time::Duration;
 use crate::Rate;
 use crate::span::Span;
 
+/// A cadence puts frames up to one step behind, and the pacer makes up two more by itself.
+const MOST_BEHIND: f64 = 3.0;
+
 /// Turns frame deltas into a whole number of equal steps, for physics or an emulated machine.
 ///
 /// When frames come at the step rate, every frame gets exactly one step. A plain accumulator
@@ -27,6 +30,8 @@ pub struct FixedStep {
     owed: f64,
     previous_delta: Option<f64>,
     jitter: f64,
+    /// By how much frames at the step rate have fallen behind it.
+    behind: f64,
 }
 
 /// What one frame owes a [`FixedStep`] simulation.
@@ -48,6 +53,7 @@ impl FixedStep {
             owed: 0.5,
             previous_delta: None,
             jitter: 0.0,
+            behind: 0.0,
         }
     }
 
@@ -64,7 +70,6 @@ impl FixedStep {
 
     /// Adds one frame's delta and returns the steps that are due.
     pub fn advance(&mut self, delta: Duration) -> Steps {
-        let most = (Span::from(self.catch_up) / self.rate.span()).round();
         let delta = Span::from(delta) / self.rate.span();
         self.owed += delta;
 
@@ -77,7 +82,20 @@ impl FixedStep {
             && (-leeway..1.0 + leeway).contains(&(self.owed - usual));
         let due = if keeps_step { usual } else { self.owed.floor().max(0.0) };
         self.owed -= due;
-        Steps { count: due.min(most) as u32, fraction: self.owed.clamp(0.0, 1.0) }
+        Steps { count: due.min(self.most_steps()) as u32, fraction: self.owed.clamp(0.0, 1.0) }
+    }
+
+    /// The steps for a frame that is meant to last one on average, however long this one does.
+    pub(crate) fn advance_in_step(&mut self, delta: Duration) -> u32 {
+        // Frames that ran ahead, as a probe's do, are not paid for later.
+        self.behind = (self.behind + Span::from(delta) / self.rate.span() - 1.0).max(0.0);
+        let extra = (self.behind - MOST_BEHIND).ceil().max(0.0);
+        self.behind -= extra;
+        (1.0 + extra).min(self.most_steps()) as u32
+    }
+
+    fn most_steps(&self) -> f64 {
+        (Span::from(self.catch_up) / self.rate.span()).round()
     }
 
     /// How far the accumulator may stray past a step. It follows the jitter in the deltas, since

@@ -320,3 +320,47 @@ fn a_refresh_between_a_frames_start_and_its_swap_is_not_its_display_time() {
         assert_eq!(simulation.schedule().status().timing_source, TimingSource::Estimated);
     }
 }
+
+#[test]
+fn a_frame_knows_when_it_will_be_shown() {
+    let composited = Model {
+        blocking: Blocking::Callback,
+        compositor: Some(ms(7.0)),
+        feedback: PROMPT,
+        ..monitor(60.0)
+    };
+    for (settings, model) in [
+        (Settings::default(), monitor(59.94)),
+        (Settings::default(), queued(2, monitor(60.0))),
+        (Settings::default(), queued(3, Model { feedback: PROMPT, ..monitor(60.0) })),
+        (Settings::default(), Model { blocking: Blocking::Draw, ..monitor(60.0) }),
+        (Settings::default(), composited),
+        (
+            Settings::default(),
+            Model { refresh: hz(144.0), reported: Some(hz(144.0)), ..composited },
+        ),
+        (Settings::default(), monitor(144.0)),
+        (Settings::default(), Model { variable_down_to: Some(hz(48.0)), ..monitor(144.0) }),
+        (mode(Mode::Limiter, 90.0), Model { gpu: ms(3.0), ..monitor(60.0) }),
+    ] {
+        let mut machine = steadyframe::sim::Machine::new(model);
+        let mut pacer = steadyframe::Pacer::with_clock(settings, machine.clock());
+        for frame in 1..600 {
+            machine.inform(pacer.schedule_mut());
+            pacer.begin_frame();
+            let (expected, interval) =
+                (pacer.schedule().display_time(), pacer.schedule().swap_interval());
+            machine.work();
+            pacer.acquire(|| machine.acquire());
+            let off_ms =
+                pacer.present(|| machine.swap(frame, interval)).at.ns_since(expected) / 1e6;
+            assert!(frame < 200 || off_ms.abs() < 0.1, "{off_ms} ms in frame {frame} of {model:?}");
+        }
+    }
+}
+
+#[test]
+fn a_status_is_put_in_words() {
+    let status = auto(monitor(59.94)).schedule().status();
+    assert_eq!(status.to_string(), "vsync 59.94 Hz (the monitor refreshes at the target)");
+}

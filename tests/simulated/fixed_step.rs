@@ -2,8 +2,8 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use proptest::prelude::*;
-use steadyframe::sim::Model;
-use steadyframe::{FixedStep, Mode, Rate};
+use steadyframe::sim::{Feedback, Load, Model, Simulation};
+use steadyframe::{FixedStep, Mode, Rate, Schedule, TimeScale};
 
 use crate::{assert_near, frames, hz, mode, monitor, ms, secs, settled};
 
@@ -30,6 +30,58 @@ fn content_locked_to_a_nearby_refresh_gets_one_step_a_frame() {
         let delta = simulation.frame().time.delta().mul_f64(simulation.schedule().speed_ratio());
         assert_eq!(fixed.advance(delta).count, 1);
     }
+}
+
+#[test]
+fn a_console_gets_one_step_a_frame_and_a_smooth_speed_on_any_monitor() {
+    let monitors_hz: [f64; 9] = [50.0, 59.94, 60.0, 61.0, 75.0, 100.0, 120.0, 144.0, 165.0];
+    for (console_hz, refresh_hz) in
+        [50.0, 59.7275, 60.0988].into_iter().flat_map(|it| monitors_hz.map(|hz| (it, hz)))
+    {
+        for (queue, feedback) in
+            [(1, Feedback::Absent), (2, Feedback::Absent), (2, Feedback::After(ms(1.0)))]
+        {
+            let (queue, reported) = (queue.try_into().unwrap(), Some(hz(refresh_hz.floor())));
+            let model =
+                Model { queue, feedback, reported, swap_jitter: ms(1.0), ..monitor(refresh_hz) };
+            let mut simulation = Simulation::new(mode(Mode::Auto, console_hz), model);
+            let (mut fixed, mut speed) = (FixedStep::new(hz(console_hz)), 1.0);
+            for frame in 0..3600 {
+                if frame == 1800 {
+                    simulation.schedule_mut().recheck_vsync();
+                }
+                let time = simulation.frame().time;
+                let steps = simulation.schedule().console_steps(&mut fixed);
+                assert!(steps == 1 || time.total() < secs(1.0), "{console_hz} {model:?} {time:?}");
+                let before = std::mem::replace(&mut speed, simulation.schedule().speed_ratio());
+                assert_near(speed, before, 0.0005);
+            }
+            assert_near(simulation.run(secs(60.0)).fps() / console_hz, speed, 0.001);
+        }
+    }
+}
+
+#[test]
+fn a_console_keeps_its_speed_when_frames_are_slow_faster_paused_or_scaled() {
+    let steps_in_10_s = |asked, work_ms, change: fn(&mut Schedule)| {
+        let model = Model { load: Load::steady(ms(work_ms)), ..monitor(120.0) };
+        let (mut simulation, mut fixed) =
+            (settled(mode(asked, 60.0), model), FixedStep::new(Rate::HZ_60));
+        change(simulation.schedule_mut());
+        let (end, mut steps) = (simulation.now() + secs(10.0), 0);
+        while simulation.frame().start < end {
+            steps += simulation.schedule().console_steps(&mut fixed);
+        }
+        f64::from(steps)
+    };
+    assert_near(steps_in_10_s(Mode::Auto, 30.0, |_| ()), 600.0, 4.0);
+    assert_near(steps_in_10_s(Mode::Vsync, 1.0, |_| ()), 600.0, 1.0);
+    assert_near(steps_in_10_s(Mode::Auto, 1.0, |it| it.set_paused(true)), 0.0, 0.0);
+    assert_near(
+        steps_in_10_s(Mode::Auto, 1.0, |it| it.set_time_scale(TimeScale::new(3.0).unwrap())),
+        1800.0,
+        3.0,
+    );
 }
 
 #[test]

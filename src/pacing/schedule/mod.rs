@@ -7,12 +7,13 @@ mod state;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::animation::Animation;
+use super::animation::{Aim, Animation};
 use super::cadence::{Cadence, Course, Launch, Outlook};
 use super::choice::{Choice, cap, choose};
 use super::display::{Belief, Display, Evidence, Oddity};
 use super::handover::{Blocked, Gait, Goal, Handover, Sent};
 use super::history::History;
+use super::lockstep::Lockstep;
 use super::notice::Notices;
 use super::work::Work;
 use super::{
@@ -56,6 +57,7 @@ pub struct Schedule {
     animation: Animation,
     keeper: Timekeeper,
     history: History,
+    lockstep: Lockstep,
     notices: Notices,
     previous: Option<Previous>,
     open: Option<OpenFrame>,
@@ -80,6 +82,8 @@ struct OpenFrame {
     launch: Launch,
     /// The step from the previous frame that we expect on the screen.
     predicted: Span,
+    /// When we expect it there.
+    display: Timestamp,
     settings: Settings,
     status: Status,
     /// Waits for a buffer to draw into.
@@ -104,6 +108,7 @@ impl Schedule {
             animation: Animation::default(),
             keeper: Timekeeper::new(),
             history: History::new(),
+            lockstep: Lockstep::default(),
             notices: Notices::new(),
             previous: None,
             open: None,
@@ -155,12 +160,15 @@ impl Schedule {
         let step =
             if self.history.is_clock_closer() && !self.resumed { raw.into() } else { predicted };
         let on_screen = self.animation.advance(step, raw.into()).duration();
+        let status = self.status();
+        self.lockstep.follow(&self.settings, &status, raw.into());
         self.open = Some(OpenFrame {
             start: now,
             launch,
             predicted,
             settings: self.settings,
-            status: self.status(),
+            display: self.expected_display(&launch, now),
+            status,
             blocked: Blocked::none(now),
             work_end: None,
             after_hidden: std::mem::take(&mut self.resumed),
@@ -233,6 +241,15 @@ impl Schedule {
         self.previous = Some(Previous { course, was_throttled: frame.sent.gait.is_throttled() });
         self.choose();
         self.tell_oddities(swap.end);
+    }
+
+    fn expected_display(&self, launch: &Launch, now: Timestamp) -> Timestamp {
+        if let Aim::Refresh(at, _) = launch.aim {
+            return at;
+        }
+        let swap = now.shifted(self.work.cpu().typical).max(launch.swap_at.unwrap_or(now));
+        let measured = if self.has_feedback() { self.history.latency() } else { Span::ZERO };
+        swap.shifted(self.work.gpu().typical).max(now.shifted(measured))
     }
 
     fn record(&self, open: &OpenFrame, swap: &Range<Timestamp>) -> FrameRecord {

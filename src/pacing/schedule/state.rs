@@ -1,7 +1,8 @@
 use super::Schedule;
-use crate::pacing::choice::SLOWER_BY;
 use crate::span::Span;
-use crate::{FrameRecord, Mode, Notice, Settings, Status, Throttle, Time};
+use crate::{
+    FixedStep, FrameRecord, Notice, Settings, Status, Throttle, Time, TimeScale, Timestamp,
+};
 
 /// What the schedule knows.
 impl Schedule {
@@ -49,17 +50,38 @@ impl Schedule {
         }
     }
 
-    /// How fast content made for the target rate runs at one step a frame, when [`Mode::Auto`]
+    /// How fast content made for the target rate runs at one step a frame, when auto
     /// has locked it to a nearby refresh rate; otherwise 1.
     ///
     /// It is 0.99736 for a 60.0988 Hz console on a 59.94 Hz monitor. An emulator multiplies its
-    /// delta and its audio's source rate by this.
+    /// audio's source rate by this. It moves by at most 1% a second, and not at all for a probe.
     pub fn speed_ratio(&self) -> f64 {
-        let Settings { mode, target, .. } = self.settings;
-        let locked = self.choice.strategy.refreshes().zip(self.display.period());
-        let ratio = locked.map_or(1.0, |(count, period)| target.span() / (period * count));
-        // Beyond this, frames are not at the target at all.
-        if mode == Mode::Auto && (ratio - 1.0).abs() <= SLOWER_BY { ratio } else { 1.0 }
+        self.lockstep.speed()
+    }
+
+    /// How many frames to emulate in this frame, of a console whose rate is `fixed`'s.
+    ///
+    /// While the pacer runs at that rate it is exactly one, on any monitor, and more only to make
+    /// up for frames that were lost. Otherwise it is what [`FixedStep::advance`] gives.
+    pub fn console_steps(&self, fixed: &mut FixedStep) -> u32 {
+        let delta = self.time().delta();
+        let is_real_time = !self.keeper.paused && self.keeper.scale == TimeScale::NORMAL;
+        match self.lockstep.ratio() {
+            Some(ratio) if is_real_time && fixed.step() == self.settings.target.period() => {
+                fixed.advance_in_step(delta.mul_f64(ratio))
+            }
+            _ => fixed.advance(delta).count,
+        }
+    }
+
+    /// When the frame that has begun is expected on the screen: the moment to choose a video
+    /// picture for, to play a sound at, or to predict input to.
+    ///
+    /// It is the frame's refresh where the grid is known. Without feedback, a compositor's delay is
+    /// missing from it. Between frames it is the latest frame's.
+    pub fn display_time(&self) -> Timestamp {
+        let latest = || self.history.records().next_back().map(|frame| frame.display);
+        self.open.as_ref().map(|open| open.display).or_else(latest).unwrap_or_default()
     }
 
     /// The next notice that has not been taken yet.
