@@ -51,7 +51,7 @@ pub use clock::{Clock, PreciseWait, SystemClock};
 pub use feedback::GpuTimer;
 pub use pacing::{
     Capabilities, Fate, FrameRecord, Latency, Limiter, Mode, Notice, Pacer, Pacing, Presentation,
-    Reason, Scanout, Schedule, Settings, Status, Throttle, TimingSource, Wait,
+    Reason, Scanout, Schedule, Settings, Status, Throttle, Ticker, TimingSource, Wait,
 };
 pub use rate::{Rate, RateError};
 pub use time::{FixedStep, Motion, Steps, Time, TimeScale, TimeScaleError};

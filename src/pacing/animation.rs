@@ -40,6 +40,11 @@ impl Animation {
         *self = Self { usual: self.usual, ..Self::default() };
     }
 
+    /// The raw delta that frames have lately had.
+    pub fn usual_step(&self) -> Option<Span> {
+        self.usual.mean()
+    }
+
     /// Our prediction of the step to a frame that began `raw` after the previous one. The pacing
     /// aims for `period`.
     pub fn predict(&mut self, aim: Aim, raw: Span, period: Option<Span>) -> Span {

@@ -27,6 +27,7 @@ mod schedule;
 mod settings;
 mod shortfall;
 mod status;
+mod ticker;
 mod work;
 
 pub use capabilities::Capabilities;
@@ -37,3 +38,4 @@ pub use schedule::Schedule;
 pub use settings::{Latency, Limiter, Mode, Settings, Throttle, Wait};
 pub(crate) use shortfall::Shortfall;
 pub use status::{Pacing, Reason, Status};
+pub use ticker::Ticker;

@@ -8,6 +8,7 @@ mod limiter;
 mod modes;
 mod properties;
 mod rules;
+mod ticker;
 mod time;
 
 use std::time::Duration;

@@ -8,7 +8,7 @@ const COARSE_TICK: Span = Span::from_millis(16.0);
 const OVERSLEPT: Span = Span::from_millis(1.0);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Deadlines {
+pub(crate) struct Deadlines {
     rate: Rate,
     origin: Timestamp,
     count: u64,

@@ -10,7 +10,7 @@ use crate::{Rate, Timestamp};
 
 /// A frame that comes later than this after its deadline will visibly be shown late, and is drawn
 /// for that. Less is noise.
-const ON_TIME: Span = Span::from_millis(0.5);
+pub(crate) const ON_TIME: Span = Span::from_millis(0.5);
 /// The longest that a frame waits between drawing and its swap, while no events are handled.
 const LONGEST_HOLD: Span = Span::from_millis(50.0);
 

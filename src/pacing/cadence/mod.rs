@@ -15,10 +15,11 @@ use super::handover::{Gait, Landing};
 use super::work::Work;
 use crate::span::{Refreshes, Span};
 use crate::{Rate, Timestamp};
+pub(super) use deadlines::Deadlines;
 use held::Held;
 pub(super) use held::Step;
 use limited::Limited;
-pub(super) use limited::Timing;
+pub(super) use limited::{ON_TIME, Timing};
 use synced::Synced;
 
 /// A way of pacing.

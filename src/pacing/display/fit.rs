@@ -19,7 +19,7 @@ const ISOLATED: Span = Span::from_millis(500.0);
 const DOUBT_PER_SCATTER: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fit {
+pub(crate) struct Fit {
     anchor: Timestamp,
     period: Span,
     scatter: Span,
@@ -59,7 +59,7 @@ impl Fit {
         self.scatter < self.period * share
     }
 
-    fn grid(&self) -> Grid {
+    pub fn grid(&self) -> Grid {
         Grid::new(self.anchor, self.period, self.scatter)
     }
 
@@ -76,7 +76,7 @@ impl Fit {
         self.anchor
     }
 
-    pub fn estimate(&self) -> Option<Estimate> {
+    pub(super) fn estimate(&self) -> Option<Estimate> {
         let doubt = self.period_doubt();
         // Wide scatter can carry a young fit off, since it takes some times for another refresh.
         let needed = f64::from(LOCK_SAMPLES) + (self.scatter / self.period * 60.0).powi(2);

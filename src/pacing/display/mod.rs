@@ -31,6 +31,7 @@ mod trial;
 mod watch;
 
 pub(super) use belief::{Belief, Evidence, Footing, Geometry};
+pub(super) use fit::Fit;
 pub(super) use grid::Grid;
 #[cfg(test)]
 pub(super) use grid::every_10_ms;
