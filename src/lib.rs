@@ -22,6 +22,8 @@
 //! |---|---|
 //! | A loop that can block, with any graphics API or none | [`Pacer`] |
 //! | A loop that does its own waiting | [`Schedule`] |
+//! | A loop that you do not own | [`Ticker`] |
+//! | A winit window with wgpu or any other API | `WinitPacer` (feature `winit`) |
 //! | A winit window with a glutin surface | `WindowPacer` (feature `glutin`), and `GpuTimer` (feature `glow`) |
 //! | Physics or an emulated machine | [`FixedStep`] and [`Schedule::console_steps`] |
 //! | Frames to log and judge | `log`, `analysis` and `capture` (feature `analysis`) |
@@ -43,7 +45,7 @@ pub mod sim;
 mod span;
 mod time;
 mod timestamp;
-#[cfg(feature = "glutin")]
+#[cfg(feature = "winit")]
 mod window;
 
 pub use clock::{Clock, PreciseWait, SystemClock};
@@ -58,6 +60,8 @@ pub use time::{FixedStep, Motion, Steps, Time, TimeScale, TimeScaleError};
 pub use timestamp::Timestamp;
 #[cfg(feature = "glutin")]
 pub use window::WindowPacer;
+#[cfg(feature = "winit")]
+pub use window::{PresentMode, WindowWatch, WinitPacer};
 
 /// Runs the code in the README and the manual as tests.
 #[cfg(all(doctest, feature = "analysis"))]

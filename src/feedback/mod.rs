@@ -4,14 +4,14 @@
 pub(crate) mod glx;
 #[cfg(feature = "glow")]
 mod gpu_timer;
-#[cfg(all(feature = "glutin", target_os = "linux"))]
+#[cfg(all(feature = "winit", target_os = "linux"))]
 pub(crate) mod wayland;
 
 #[cfg(feature = "glow")]
 pub use gpu_timer::GpuTimer;
 
 /// The pacer's time for a reading of one of the kernel's clocks, by way of its age.
-#[cfg(all(feature = "glutin", target_os = "linux"))]
+#[cfg(all(feature = "winit", target_os = "linux"))]
 fn from_kernel_clock(
     clock: rustix::time::ClockId,
     reading: std::time::Duration,

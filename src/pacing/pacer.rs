@@ -63,13 +63,20 @@ impl<C: Clock> Pacer<C> {
 
     /// Waits until the frame may be shown, runs `swap` and ends the frame.
     pub fn present<T>(&mut self, swap: impl FnOnce() -> T) -> T {
-        if let Some(deadline) = self.schedule.end_work(self.clock.now()) {
-            self.wait_until(deadline, |_, _| ());
-        }
-        let start = self.clock.now();
+        let start = self.hold();
         let result = swap();
         self.schedule.end_frame(start..self.clock.now());
         result
+    }
+
+    /// The first half of [`present`](Self::present), for a swap that cannot be wrapped. It waits
+    /// until the frame may be shown and returns the time. Swap, and then give
+    /// [`Schedule::end_frame`] the span from that time.
+    pub fn hold(&mut self) -> Timestamp {
+        if let Some(deadline) = self.schedule.end_work(self.clock.now()) {
+            self.wait_until(deadline, |_, _| ());
+        }
+        self.clock.now()
     }
 
     /// Until when an event loop can wait for events and still call

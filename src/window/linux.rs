@@ -3,29 +3,28 @@
 
 use std::time::Duration;
 
-use glutin::surface::{Surface, WindowSurface};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 use winit::window::Window;
 
+use super::survey::{Grip, Survey};
 use super::x11::X11Window;
-use super::{Grip, Survey};
-use crate::feedback::glx::SyncControl;
 use crate::feedback::wayland::Compositor;
-use crate::{
-    Capabilities, Clock, Presentation, Scanout, Schedule, SystemClock, Throttle, TimingSource,
-};
+use crate::{Clock, Schedule, SystemClock, Throttle};
 
 /// Longer than any refresh, and than a compositor's ordinary hitch.
 const HIDDEN_AFTER: Duration = Duration::from_millis(400);
 
 pub(super) struct Platform {
     compositor: Option<Compositor>,
-    sync_control: Option<SyncControl>,
     x11: Option<X11Window>,
 }
 
 impl Platform {
-    pub fn new(window: &Window, surface: &Surface<WindowSurface>) -> Self {
+    /// # Safety
+    ///
+    /// The window must outlive the result.
+    #[allow(unsafe_code)]
+    pub unsafe fn new(window: &Window) -> Self {
         let x11 = match (
             window.display_handle().map(|handle| handle.as_raw()),
             window.window_handle().map(|handle| handle.as_raw()),
@@ -36,16 +35,15 @@ impl Platform {
             _ => None,
         };
         Self {
-            #[allow(unsafe_code)]
-            // SAFETY: `WindowPacer` holds the window, and drops it after this.
+            // SAFETY: the caller keeps the window.
             compositor: unsafe { Compositor::new(window) },
-            sync_control: x11.and_then(|(screen, _)| SyncControl::new(surface, screen)),
             x11: x11.and_then(|(screen, id)| X11Window::new(screen, id).ok()),
         }
     }
 
-    pub fn capabilities(&self) -> Capabilities {
-        Capabilities::default()
+    #[cfg(feature = "glutin")]
+    pub fn x11(&self) -> Option<&X11Window> {
+        self.x11.as_ref()
     }
 
     pub fn throttle(&self) -> Throttle {
@@ -82,27 +80,9 @@ impl Platform {
         }
     }
 
-    /// Takes any swap, and its frame if it waits for a refresh.
-    pub fn swapped(&mut self, synced_frame: Option<u64>) {
-        if let Some(sync_control) = &mut self.sync_control {
-            sync_control.swapped(synced_frame);
-        }
-    }
-
-    pub fn collect_events(&mut self, schedule: &mut Schedule) {
+    pub fn collect(&mut self, schedule: &mut Schedule) {
         if let Some(compositor) = &mut self.compositor {
             compositor.poll(schedule);
-        }
-    }
-
-    pub fn collect_swaps(&mut self, surface: &Surface<WindowSurface>, schedule: &mut Schedule) {
-        if let Some((frame, at)) = self.sync_control.as_mut().and_then(|it| it.poll(surface)) {
-            let source = match self.x11.as_ref().is_some_and(|x11| !x11.is_composited) {
-                true => TimingSource::SyncControl,
-                false => TimingSource::HandOver,
-            };
-            let shown = Presentation { frame, at, scanout: Scanout::OnRefresh, source };
-            schedule.presented(shown, SystemClock.now());
         }
     }
 }

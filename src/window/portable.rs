@@ -1,25 +1,19 @@
 //! macOS and any other system: winit tells all that can be known, and display times are estimated.
 
-use glutin::surface::{Surface, WindowSurface};
 use winit::window::Window;
 
-use super::{Grip, Survey};
-use crate::{Capabilities, Schedule, Throttle};
+use super::survey::{Grip, Survey};
+use crate::{Schedule, Throttle};
 
 pub(super) struct Platform;
 
 impl Platform {
-    pub fn new(_: &Window, _: &Surface<WindowSurface>) -> Self {
+    /// # Safety
+    ///
+    /// Only Linux asks for any.
+    #[allow(unsafe_code)]
+    pub unsafe fn new(_: &Window) -> Self {
         Self
-    }
-
-    /// macOS takes any interval above 1 as 1.
-    pub fn capabilities(&self) -> Capabilities {
-        Capabilities::default().with_longest_swap_interval(if cfg!(target_os = "macos") {
-            1
-        } else {
-            u32::MAX
-        })
     }
 
     pub fn throttle(&self) -> Throttle {
@@ -40,9 +34,5 @@ impl Platform {
 
     pub fn before_swap(&mut self, _frame: u64) {}
 
-    pub fn swapped(&mut self, _synced_frame: Option<u64>) {}
-
-    pub fn collect_events(&mut self, _: &mut Schedule) {}
-
-    pub fn collect_swaps(&mut self, _: &Surface<WindowSurface>, _: &mut Schedule) {}
+    pub fn collect(&mut self, _: &mut Schedule) {}
 }

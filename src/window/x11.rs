@@ -20,6 +20,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 pub(super) struct X11Window {
     server: RustConnection,
     id: u32,
+    #[cfg_attr(not(feature = "glutin"), expect(dead_code, reason = "only GLX needs it"))]
+    pub screen: i32,
     /// The selection that a compositor owns while it runs.
     compositor: Atom,
     /// Whether frames go to a compositor, which includes all of Xwayland's, and not to the screen.
@@ -47,6 +49,7 @@ impl X11Window {
         let mut window = Self {
             server,
             id,
+            screen,
             compositor,
             is_composited: false,
             is_unmapped: false,

@@ -119,10 +119,4 @@ impl Schedule {
     pub fn is_swap_paced(&self) -> bool {
         self.choice.strategy.is_throttled()
     }
-
-    /// Whether swaps wait for the monitor, as far as is known.
-    #[cfg(feature = "glutin")]
-    pub(crate) fn is_synced(&self) -> bool {
-        self.swap_interval() > 0 || self.is_swap_paced()
-    }
 }

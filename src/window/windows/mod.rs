@@ -4,14 +4,13 @@
 mod messages;
 mod queries;
 
-use glutin::surface::{Surface, WindowSurface};
 use winit::monitor::MonitorHandle;
 use winit::platform::windows::MonitorHandleExtWindows;
 use winit::window::Window;
 
 use super::desktop::Desktop;
-use super::{Grip, Survey, reported_rate};
-use crate::{Capabilities, Clock, Schedule, SystemClock, Throttle};
+use super::survey::{Grip, Survey, reported_rate};
+use crate::{Clock, Schedule, SystemClock, Throttle};
 
 pub(super) struct Platform {
     desktop: Desktop,
@@ -22,14 +21,14 @@ pub(super) struct Platform {
 }
 
 impl Platform {
-    pub fn new(window: &Window, _: &Surface<WindowSurface>) -> Self {
+    /// # Safety
+    ///
+    /// Only Linux asks for any.
+    #[allow(unsafe_code)]
+    pub unsafe fn new(window: &Window) -> Self {
         messages::listen_to(window);
         let seen_grips = messages::heard().grips_ended;
         Self { desktop: Desktop::default(), read_for: None, seen_grips, has_swapped: false }
-    }
-
-    pub fn capabilities(&self) -> Capabilities {
-        Capabilities::default()
     }
 
     pub fn throttle(&self) -> Throttle {
@@ -65,15 +64,12 @@ impl Platform {
         }
     }
 
-    pub fn before_swap(&mut self, _frame: u64) {}
-
-    pub fn swapped(&mut self, _synced_frame: Option<u64>) {
+    pub fn before_swap(&mut self, _frame: u64) {
         self.has_swapped = true;
     }
 
-    pub fn collect_events(&mut self, _: &mut Schedule) {}
-
-    pub fn collect_swaps(&mut self, _: &Surface<WindowSurface>, schedule: &mut Schedule) {
+    /// Asks the compositor once for each frame.
+    pub fn collect(&mut self, schedule: &mut Schedule) {
         if std::mem::take(&mut self.has_swapped)
             && let Some(at) = queries::composition().and_then(|said| self.desktop.tick(said))
         {

@@ -1,0 +1,155 @@
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use glutin::context::PossiblyCurrentContext;
+use glutin::surface::{GlSurface, Surface, SwapInterval, WindowSurface};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::{PresentMode, WinitPacer};
+#[cfg(target_os = "linux")]
+use crate::feedback::glx::SyncControl;
+use crate::{Capabilities, Schedule, Settings, Time};
+
+/// A [`WinitPacer`] that also looks after a glutin surface: it sets the swap interval, swaps, and
+/// reads GLX's presentation times.
+///
+/// Give it the calls below from your `ApplicationHandler`; `examples/window.rs` is a whole program.
+///
+/// | In | Call |
+/// |---|---|
+/// | `window_event` | [`window_event`](Self::window_event) |
+/// | `RedrawRequested` | [`begin_frame`](Self::begin_frame), draw, [`present`](Self::present) |
+/// | `about_to_wait` | [`about_to_wait`](Self::about_to_wait) |
+pub struct WindowPacer {
+    pacer: WinitPacer,
+    applied_interval: Option<u32>,
+    #[cfg(target_os = "linux")]
+    sync_control: Option<SyncControl>,
+}
+
+// Only GLX has times to read from a surface.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+impl WindowPacer {
+    /// A pacer for `window`. From now on every swap of `surface` must go through it.
+    pub fn new(settings: Settings, window: Arc<Window>, surface: &Surface<WindowSurface>) -> Self {
+        let mut pacer = WinitPacer::new(settings, window);
+        // macOS takes any interval above 1 as 1.
+        if !cfg!(target_os = "macos") {
+            pacer.schedule_mut().set_capabilities(Capabilities::default());
+        }
+        Self {
+            #[cfg(target_os = "linux")]
+            sync_control: pacer
+                .watch
+                .platform
+                .x11()
+                .and_then(|it| SyncControl::new(surface, it.screen)),
+            applied_interval: None,
+            pacer,
+        }
+    }
+
+    /// Takes note of focus, size and visibility. Pass it every event for the window.
+    pub fn window_event(&mut self, event: &WindowEvent) {
+        self.pacer.window_event(event);
+    }
+
+    /// Asks for a redraw if a frame is due, and sets how long the event loop may wait.
+    pub fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.pacer.about_to_wait(event_loop);
+    }
+
+    /// Finishes the wait and begins a frame. `None` means that no frame is due: the window is
+    /// hidden, or the system asked for the redraw early.
+    pub fn begin_frame(&mut self, surface: &Surface<WindowSurface>) -> Option<Time> {
+        self.collect_swaps(surface);
+        self.pacer.begin_frame()
+    }
+
+    /// See [`Pacer::acquire`](crate::Pacer::acquire). Wrap the frame's `glClear` in it, and any call
+    /// that may block.
+    pub fn acquire<T>(&mut self, first_draw_call: impl FnOnce() -> T) -> T {
+        self.pacer.acquire(first_draw_call)
+    }
+
+    /// Sets the swap interval, swaps and ends the frame. Do not call `pre_present_notify` as well.
+    pub fn present(
+        &mut self,
+        surface: &Surface<WindowSurface>,
+        context: &PossiblyCurrentContext,
+    ) -> glutin::error::Result<()> {
+        self.apply_swap_interval(surface, context);
+        let schedule = self.schedule();
+        let is_synced = schedule.swap_interval() > 0 || schedule.is_swap_paced();
+        self.count_swap(is_synced.then_some(schedule.time().frame_count()));
+        let result = self.pacer.present(|| surface.swap_buffers(context));
+        self.collect_swaps(surface);
+        result
+    }
+
+    /// Swaps without a frame, to redraw a resized or exposed window while the next frame is still
+    /// far off. See [`is_frame_far_off`](Self::is_frame_far_off).
+    pub fn repaint(
+        &mut self,
+        surface: &Surface<WindowSurface>,
+        context: &PossiblyCurrentContext,
+    ) -> glutin::error::Result<()> {
+        self.count_swap(None);
+        surface.swap_buffers(context)
+    }
+
+    /// Whether the window is visible and its next frame is over 100 ms away.
+    pub fn is_frame_far_off(&self) -> bool {
+        self.pacer.is_frame_far_off()
+    }
+
+    /// The status, the notices and the recent frames.
+    pub fn schedule(&self) -> &Schedule {
+        self.pacer.schedule()
+    }
+
+    /// Settings, pause and time scale.
+    pub fn schedule_mut(&mut self) -> &mut Schedule {
+        self.pacer.schedule_mut()
+    }
+
+    fn apply_swap_interval(
+        &mut self,
+        surface: &Surface<WindowSurface>,
+        context: &PossiblyCurrentContext,
+    ) {
+        let wanted = match self.pacer.present_mode() {
+            PresentMode::Fifo => self.schedule().swap_interval(),
+            PresentMode::Mailbox | PresentMode::Immediate => 0,
+        };
+        if self.applied_interval.replace(wanted) != Some(wanted) {
+            let interval =
+                NonZeroU32::new(wanted).map_or(SwapInterval::DontWait, SwapInterval::Wait);
+            if surface.set_swap_interval(context, interval).is_err() {
+                self.schedule_mut().swap_interval_failed();
+            }
+        }
+    }
+
+    fn count_swap(&mut self, synced_frame: Option<u64>) {
+        #[cfg(target_os = "linux")]
+        if let Some(sync_control) = &mut self.sync_control {
+            sync_control.swapped(synced_frame);
+        }
+    }
+
+    fn collect_swaps(&mut self, surface: &Surface<WindowSurface>) {
+        #[cfg(target_os = "linux")]
+        if let Some((frame, at)) = self.sync_control.as_mut().and_then(|it| it.poll(surface)) {
+            use crate::{Clock, Presentation, Scanout, SystemClock, TimingSource};
+            let source = match self.pacer.watch.platform.x11().is_some_and(|it| it.is_composited) {
+                true => TimingSource::HandOver,
+                false => TimingSource::SyncControl,
+            };
+            let shown = Presentation { frame, at, scanout: Scanout::OnRefresh, source };
+            self.schedule_mut().presented(shown, SystemClock.now());
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What each platform tells in the same form.
+
+use winit::monitor::MonitorHandle;
+
+use crate::Rate;
+
+/// What has to be asked for, because no event tells it.
+pub(super) struct Survey {
+    pub monitor: Option<MonitorHandle>,
+    pub refresh: Option<Rate>,
+    pub put_away: bool,
+}
+
+#[cfg(not(windows))]
+impl Survey {
+    pub fn by_winit(window: &winit::window::Window) -> Self {
+        let monitor = window.current_monitor();
+        Self {
+            refresh: monitor.as_ref().and_then(reported_rate),
+            put_away: window.is_minimized() == Some(true),
+            monitor,
+        }
+    }
+}
+
+pub(super) fn reported_rate(monitor: &MonitorHandle) -> Option<Rate> {
+    Rate::from_millihertz(monitor.refresh_rate_millihertz()?).ok()
+}
+
+/// Whether the user is dragging or resizing the window, where that takes over the event loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(windows), expect(dead_code, reason = "only Windows does that"))]
+pub(super) enum Grip {
+    Free,
+    Held,
+    /// It has been held since the last time of asking.
+    LetGo,
+}
