@@ -101,3 +101,9 @@ impl WindowWatch {
         self.visibility.is_hidden()
     }
 }
+
+/// An engine keeps it among data that its threads share.
+const _: () = {
+    const fn is_send<T: Send>() {}
+    is_send::<WindowWatch>();
+};

@@ -1,0 +1,89 @@
+//! The start of a frame, in the main world.
+
+use std::time::Duration;
+
+use bevy::ecs::message::MessageUpdateSystems;
+use bevy::prelude::*;
+use bevy::time::{TimeSystems, TimeUpdateStrategy, time_system, update_virtual_time};
+use bevy::window::{PresentMode, PrimaryWindow};
+use bevy::winit::{UpdateMode, WinitSettings};
+
+use crate::window::{self, Watched};
+use crate::{FramePacer, PacingSettings, PacingStatus};
+
+/// The frame that has begun, unless the app is not being paced.
+#[derive(Resource, Default)]
+pub struct Begun(pub Option<steadyframe::Time>);
+
+/// Virtual time as it was before Bevy moved it on by the wall clock.
+#[derive(Resource, Default)]
+struct Unadvanced(Time<Virtual>);
+
+pub fn install(app: &mut App) {
+    let before = (window::follow, begin, set_present_mode, keep_time).chain().before(time_system);
+    app.init_resource::<Watched>()
+        .init_resource::<Begun>()
+        .init_resource::<Unadvanced>()
+        .add_systems(
+            First,
+            (before.after(MessageUpdateSystems), retime.after(time_system)).in_set(TimeSystems),
+        );
+}
+
+fn begin(
+    pacer: Res<FramePacer>,
+    settings: Res<PacingSettings>,
+    winit: Option<Res<WinitSettings>>,
+    windows: Query<&Window>,
+    mut status: ResMut<PacingStatus>,
+    mut begun: ResMut<Begun>,
+) {
+    let mut pacer = pacer.lock();
+    let is_focused = windows.iter().any(|window| window.focused);
+    if winit.is_some_and(|it| it.update_mode(is_focused) != UpdateMode::Continuous) {
+        pacer.schedule_mut().resume();
+        begun.0 = None;
+        return;
+    }
+    pacer.schedule_mut().set_settings(settings.0);
+    begun.0 = Some(pacer.begin_frame());
+    status.0 = pacer.schedule().status();
+    while let Some(notice) = pacer.schedule_mut().take_notice() {
+        warn!("{notice}");
+    }
+}
+
+fn set_present_mode(
+    begun: Res<Begun>,
+    status: Res<PacingStatus>,
+    mut window: Single<&mut Window, With<PrimaryWindow>>,
+) {
+    let mode = if status.swap_interval == 0 { PresentMode::AutoNoVsync } else { PresentMode::Fifo };
+    if begun.0.is_some() && window.present_mode != mode {
+        window.present_mode = mode;
+    }
+}
+
+fn keep_time(virtual_time: Res<Time<Virtual>>, mut unadvanced: ResMut<Unadvanced>) {
+    unadvanced.0 = *virtual_time;
+}
+
+/// Does Bevy's own step again with our delta, so that its pause, speed and clamp still apply.
+fn retime(
+    begun: Res<Begun>,
+    strategy: Res<TimeUpdateStrategy>,
+    unadvanced: Res<Unadvanced>,
+    mut virtual_time: ResMut<Time<Virtual>>,
+    mut time: ResMut<Time>,
+) {
+    if let (Some(frame), TimeUpdateStrategy::Automatic) = (begun.0, &*strategy) {
+        *virtual_time = unadvanced.0;
+        update_virtual_time(&mut time, &mut virtual_time, &clock_after(frame.delta()));
+    }
+}
+
+fn clock_after(delta: Duration) -> Time<Real> {
+    let mut clock = Time::<Real>::default();
+    clock.advance_by(delta);
+    clock
+}
