@@ -1,5 +1,6 @@
 //! The real program under real compositors on a true vertical blank. `scripts/vblank` starts it.
 
+mod engines;
 mod screen;
 
 use std::fs;
@@ -89,13 +90,18 @@ impl Case {
 }
 
 pub fn print(prefix: &str) -> Result<()> {
+    if prefix == "engines" {
+        return engines::print();
+    }
     let servers: Vec<&str> = SERVERS.into_iter().filter(|it| it.starts_with(prefix)).collect();
     ensure!(!servers.is_empty(), "the servers are {}", SERVERS.join(", "));
     let waiting = Mutex::new(servers.iter());
     let next = || waiting.lock().ok()?.next();
     std::thread::scope(|scope| {
         let machines: Vec<_> = (0..std::thread::available_parallelism()?.get().min(4))
-            .map(|_| scope.spawn(|| std::iter::from_fn(next).try_for_each(|server| boot(server))))
+            .map(|_| {
+                scope.spawn(|| std::iter::from_fn(next).try_for_each(|server| run_cases(server)))
+            })
             .collect();
         machines.into_iter().try_for_each(|machine| machine.join().expect("booting does not panic"))
     })?;
@@ -140,15 +146,19 @@ fn folder(server: &str) -> PathBuf {
     project().join("target/vblank").join(server.replace(':', "-"))
 }
 
-fn boot(server: &str) -> Result<()> {
-    eprintln!("running {server}");
-    let (folder, program) = (folder(server), project().join("target/release/steadyframe"));
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir(&folder)?;
+fn run_cases(server: &str) -> Result<()> {
+    let program = project().join("target/release/steadyframe");
     let commands = Case::all_on(server).iter().map(|case| case.commands(server, &program));
-    fs::write(folder.join("commands"), commands.collect::<String>())?;
+    boot(server, &folder(server), &commands.collect::<String>())
+}
+
+fn boot(server: &str, folder: &Path, commands: &str) -> Result<()> {
+    eprintln!("running {server}");
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    fs::create_dir(folder)?;
+    fs::write(folder.join("commands"), commands)?;
     let mut boot = Command::new(project().join("tests/vblank/boot"));
     let status =
         boot.arg(project().join("target/vblank/machine")).arg(server).arg(folder).status()?;

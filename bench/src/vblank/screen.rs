@@ -38,7 +38,8 @@ pub struct Screen {
     pub missed: u64,
     pub missed_in_all: u64,
     pub dropped: u64,
-    /// The summary has the log's counts, and each frame's count fits its display time.
+    dropped_in_all: u64,
+    /// Each frame's count fits its display time, and any summary has the log's counts.
     pub are_counts_true: bool,
 }
 
@@ -46,7 +47,14 @@ impl Screen {
     /// Reads the log and the summary that are named `run` but for their extensions.
     pub fn read(run: &Path) -> Result<Self> {
         let summary: Summary = serde_json::from_slice(&std::fs::read(run.with_extension("json"))?)?;
-        let mut log = csv::Reader::from_path(run.with_extension("csv"))?;
+        let mut seen = Self::from_log(&run.with_extension("csv"), summary.reported_refresh_hz)?;
+        seen.are_counts_true &= (seen.missed_in_all, seen.dropped_in_all)
+            == (summary.missed_refreshes, summary.dropped_frames);
+        Ok(seen)
+    }
+
+    pub fn from_log(path: &Path, refresh_hz: f64) -> Result<Self> {
+        let mut log = csv::Reader::from_path(path)?;
         let rows: Vec<Row> = log.deserialize().collect::<Result<_, _>>()?;
         let settled: Vec<&Row> = rows.iter().filter(|row| row.frame > START_UP_FRAMES).collect();
 
@@ -59,7 +67,7 @@ impl Screen {
             };
             if let Some(step_ms) = shown_ms.last().map(|before_ms| at_ms - before_ms) {
                 errors_ms.push(f64::abs(animated_ms - step_ms));
-                do_misses_fit &= fits(row, step_ms, summary.reported_refresh_hz);
+                do_misses_fit &= fits(row, step_ms, refresh_hz);
             }
             animated_ms = 0.0;
             latencies_ms.push(at_ms - row.start_ms);
@@ -75,15 +83,15 @@ impl Screen {
         };
         let ((missed, dropped), in_all) = (counts(&settled), counts(&Vec::from_iter(&rows)));
         Ok(Self {
-            refresh_hz: summary.reported_refresh_hz,
+            refresh_hz,
             fps: errors_ms.len() as f64 * 1e3 / (last_ms - first_ms),
             error_ms: errors_ms.iter().sum::<f64>() / errors_ms.len() as f64,
             latency_ms: latencies_ms[latencies_ms.len() / 2],
             missed,
             missed_in_all: in_all.0,
             dropped,
-            are_counts_true: do_misses_fit
-                && in_all == (summary.missed_refreshes, summary.dropped_frames),
+            dropped_in_all: in_all.1,
+            are_counts_true: do_misses_fit,
         })
     }
 }

@@ -1,0 +1,63 @@
+//! The programs in `integrations/`, and Bevy's peers, on sway at 144 Hz.
+
+use anyhow::{Result, ensure};
+
+use super::screen::Screen;
+use super::{boot, folder, project};
+
+const SERVER: &str = "sway:144";
+const REFRESH_HZ: f64 = 144.0;
+const FOLDER: &str = "engines";
+const SECONDS: u32 = 10;
+
+const BEVY: &str = "bevy/target/release/steadyframe-bevy";
+const PEERS: &str = "bevy/target/release/examples/peers";
+
+struct Run {
+    name: &'static str,
+    program: &'static str,
+    /// Before `SECONDS LOG.csv`.
+    peer: &'static str,
+    flags: &'static str,
+    /// The most that our own runs may have.
+    error_ms: Option<f64>,
+}
+
+const fn ours(name: &'static str, program: &'static str, flags: &'static str, ms: f64) -> Run {
+    Run { name, program, peer: "", flags, error_ms: Some(ms) }
+}
+
+const fn peer(name: &'static str, peer: &'static str, flags: &'static str) -> Run {
+    Run { name, program: PEERS, peer, flags, error_ms: None }
+}
+
+const RUNS: [Run; 6] = [
+    ours("wgpu, steadyframe", "wgpu/target/release/steadyframe-wgpu", "", 0.05),
+    ours("Bevy, steadyframe", BEVY, "", 0.3),
+    ours("Bevy, steadyframe, not pipelined", BEVY, "--no-pipelining", 0.3),
+    peer("Bevy, bevy_framepace", "framepace", ""),
+    peer("Bevy, bevy_framepace, not pipelined", "framepace", "--no-pipelining"),
+    peer("Bevy, plain", "plain", ""),
+];
+
+pub fn print() -> Result<()> {
+    let command = |(index, Run { program, peer, flags, .. }): (usize, &Run)| {
+        let program = project().join("integrations").join(program);
+        format!("'{}' {peer} {SECONDS} {index}.csv {flags} >{index}.txt\n", program.display())
+    };
+    boot(SERVER, &folder(FOLDER), &RUNS.iter().enumerate().map(command).collect::<String>())?;
+
+    println!("| Program | FPS | Error, ms | Latency, ms |\n|---|--:|--:|--:|");
+    let mut unmet = Vec::new();
+    for (index, run) in RUNS.iter().enumerate() {
+        let seen = Screen::from_log(&folder(FOLDER).join(format!("{index}.csv")), REFRESH_HZ)?;
+        let Screen { fps, error_ms, latency_ms, .. } = seen;
+        println!("| {} | {fps:.2} | {error_ms:.4} | {latency_ms:.1} |", run.name);
+        let is_met = |most_ms| (fps - 60.0).abs() < 0.12 && error_ms <= most_ms;
+        if run.error_ms.is_some_and(|most_ms| !is_met(most_ms) || !seen.are_counts_true) {
+            unmet.push(format!("{}: {seen:?}", run.name));
+        }
+    }
+    ensure!(unmet.is_empty(), "these miss their targets:\n{}", unmet.join("\n"));
+    Ok(())
+}
