@@ -64,6 +64,6 @@ pub use window::WindowPacer;
 pub use window::{PresentMode, WindowWatch, WinitPacer};
 
 /// Runs the code in the README and the manual as tests.
-#[cfg(all(doctest, feature = "analysis"))]
+#[cfg(all(doctest, feature = "analysis", feature = "winit"))]
 #[doc = concat!(include_str!("../README.md"), include_str!("../docs/library.md"))]
 struct Manual;
