@@ -1,13 +1,18 @@
 //! The `steadyframe` program. It uses only the library's public interface.
+//!
+//! `cli` turns flags into plain values, a command takes those, and a view only draws. The loop that
+//! draws each frame is in `window/frame.rs`.
 
 mod cli;
 mod compare;
 mod draw;
+mod journal;
+mod limits;
 mod live;
 mod output;
 mod report;
-mod run;
 mod simulate;
+mod steps;
 mod summary;
 mod window;
 mod wording;
@@ -34,10 +39,10 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<()> {
     match cli.command {
-        None => live::run(&cli.live),
-        Some(Command::Compare(arguments)) => compare::run(&arguments),
-        Some(Command::Simulate(arguments)) => simulate::run(&arguments),
-        Some(Command::Report(arguments)) => report::run(&arguments),
+        None => live::run(&cli.live.options()?),
+        Some(Command::Compare(arguments)) => compare::run(&arguments.options()),
+        Some(Command::Simulate(arguments)) => simulate::run(arguments.options()?),
+        Some(Command::Report(arguments)) => report::run(&arguments.options()?),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "steadyframe", &mut script);

@@ -10,6 +10,21 @@ use same_file::Handle;
 use serde::Serialize;
 use steadyframe::capture::{is_active, plain};
 
+#[derive(Clone, Copy, Debug)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl Format {
+    pub fn print(self, result: &(impl Display + Serialize)) -> Result<()> {
+        match self {
+            Self::Text => print(result),
+            Self::Json => print_json(result),
+        }
+    }
+}
+
 /// Prints a result. A reader that has gone, as `head` does, is no failure.
 pub fn print(text: impl Display) -> Result<()> {
     let mut stdout = std::io::BufWriter::new(std::io::stdout());

@@ -1,33 +1,62 @@
 //! `steadyframe simulate`: the real pacer on a simulated machine.
 
 use std::collections::VecDeque;
+use std::num::NonZeroU8;
 use std::time::Duration;
 
 use anyhow::Result;
 use steadyframe::log::{DisplaySource, Row, Wanted, ms};
-use steadyframe::sim::{Load, Score, SimFrame, Simulation};
-use steadyframe::{FrameRecord, Settings, Timestamp};
+use steadyframe::sim::{Driver, Feedback, Hitch, Load, Score, SimFrame, Simulation};
+use steadyframe::{FrameRecord, Mode, Rate, Settings, Timestamp};
 
-use crate::cli::{Change, SimulateArgs};
-use crate::output;
-use crate::run::{Journal, Limits};
+use crate::journal::{Journal, LogFile};
+use crate::limits::Limits;
+use crate::output::{self, Format};
 use crate::summary::{Seen, Summary};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(60);
 /// The pacer is still learning the monitor for some of this time, so the score starts after it.
 const SETTLING: Duration = Duration::from_secs(2);
 
-pub fn run(arguments: &SimulateArgs) -> Result<()> {
-    let (settings, run) = (arguments.pacing.settings()?, &arguments.run);
-    let model = arguments.model.model(&arguments.load)?;
-    let mut script = VecDeque::from(arguments.model.script()?);
-    let duration = run.duration.or(run.frames.is_none().then_some(DEFAULT_DURATION));
-    let limits = Limits::new(duration, run.frames)?;
-    output::check_outputs(&[run.log.as_deref()], &[])?;
-    let mut journal = Journal::new(run)?;
+pub struct Options {
+    /// One that has not begun.
+    pub simulation: Simulation,
+    /// In order of time.
+    pub script: Vec<(Duration, Change)>,
+    pub duration: Option<Duration>,
+    pub frames: Option<u64>,
+    pub log: Option<LogFile>,
+    pub format: Format,
+}
 
-    let mut simulation = Simulation::new(settings, model);
-    arguments.model.equip(simulation.machine_mut());
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    Refresh(Rate),
+    Reported(Option<Rate>),
+    Vrr(Option<Rate>),
+    Driver(Driver),
+    Queue(NonZeroU8),
+    Jitter(Duration),
+    Compositor(Option<Duration>),
+    Feedback(Feedback),
+    Load(Load),
+    Hitch(Option<Hitch>),
+    Gpu(Duration),
+    Mode(Mode),
+    Target(Rate),
+    Blank(Duration),
+    Lapse(Duration),
+    Hide(Duration),
+    Move,
+}
+
+pub fn run(options: Options) -> Result<()> {
+    let Options { mut simulation, script, duration, frames, log, format } = options;
+    let mut script = VecDeque::from(script);
+    let limits = Limits::new(duration.or(frames.is_none().then_some(DEFAULT_DURATION)), frames)?;
+    output::check_outputs(&[log.as_ref().map(|it| &*it.path)], &[])?;
+    let mut journal = Journal::new(log.as_ref())?;
+
     let mut screen = Screen::default();
     let (mut early, mut settled) = (Score::default(), Score::default());
     let elapsed = |simulation: &Simulation| simulation.now().since(Timestamp::ZERO);
@@ -58,7 +87,7 @@ pub fn run(arguments: &SimulateArgs) -> Result<()> {
     let mut summary =
         Summary::new(simulation.schedule(), elapsed(&simulation), &recording, notices);
     summary.simulated = Some(Seen::new(&score, from));
-    summary.print(run.json)
+    format.print(&summary)
 }
 
 fn apply(change: Change, simulation: &mut Simulation) {

@@ -3,14 +3,12 @@
 use std::fmt::{self, Display};
 use std::time::Duration;
 
-use anyhow::Result;
 use serde::{Serialize, Serializer};
 use steadyframe::analysis::{Basis, Bound, Hitch, Part, Stream, Verdict};
 use steadyframe::log::{Counts, DisplaySource, Recording, ms, rounded};
 use steadyframe::sim::Score;
 use steadyframe::{Mode, Pacing, Rate, Reason, Schedule, Status, TimingSource};
 
-use crate::output;
 use crate::wording::{Worded, count, figure, worst_hitches};
 
 #[derive(Serialize)]
@@ -116,12 +114,6 @@ impl Summary {
         }
     }
 
-    pub fn print(&self, json: bool) -> Result<()> {
-        if json { output::print_json(self) } else { output::print(self) }
-    }
-}
-
-impl Summary {
     /// The one FPS and its span, and then each part of the run that those leave out.
     fn spans(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Part { frames, from_seconds, to_seconds, .. } = self.judged;

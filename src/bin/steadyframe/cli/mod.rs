@@ -1,6 +1,7 @@
 //! The command line.
 
 mod model;
+mod options;
 mod pacing;
 mod script;
 mod values;
@@ -15,9 +16,8 @@ use steadyframe::sim::{Hitch, Load};
 use winit::dpi::LogicalSize;
 
 use crate::live::Scene;
-pub use model::ModelArgs;
-pub use pacing::PacingArgs;
-pub use script::Change;
+use model::ModelArgs;
+use pacing::PacingArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,62 +61,62 @@ pub enum Command {
 #[derive(Debug, Args)]
 pub struct LiveArgs {
     #[command(flatten)]
-    pub pacing: PacingArgs,
+    pacing: PacingArgs,
     #[command(flatten)]
-    pub load: LoadArgs,
+    load: LoadArgs,
     #[command(flatten)]
-    pub window: WindowArgs,
+    window: WindowArgs,
     /// What to draw over the clear colour
     #[arg(long, value_enum, default_value_t)]
-    pub scene: Scene,
+    scene: Scene,
     /// Start with the HUD hidden
     #[arg(long)]
-    pub no_hud: bool,
+    no_hud: bool,
     #[command(flatten)]
-    pub run: RunArgs,
+    run: RunArgs,
 }
 
 #[derive(Debug, Args)]
 pub struct SimulateArgs {
     #[command(flatten)]
-    pub model: ModelArgs,
+    model: ModelArgs,
     #[command(flatten)]
-    pub pacing: PacingArgs,
+    pacing: PacingArgs,
     #[command(flatten)]
-    pub load: LoadArgs,
+    load: LoadArgs,
     #[command(flatten)]
-    pub run: RunArgs,
+    run: RunArgs,
 }
 
 #[derive(Debug, Args)]
 pub struct CompareArgs {
     /// The simulated monitor's refresh rate, 10 to 1000
     #[arg(long, value_name = "HZ", default_value = "144", value_parser = values::refresh)]
-    pub refresh: Rate,
+    refresh: Rate,
     /// The target of the limiter and of auto, 1 to 10000
     #[arg(long, value_name = "HZ", default_value = "60")]
-    pub hz: Rate,
+    hz: Rate,
     /// Simulated work per frame in milliseconds, or a range such as 2..6
     #[arg(long, value_name = "MS", default_value = "3..4", value_parser = values::load)]
-    pub load: Load,
+    load: Load,
     /// Playback speed, from 0.001 to 1 (real time)
     #[arg(long, default_value = "0.04", value_parser = values::speed)]
-    pub speed: f64,
+    speed: f64,
     /// Stop after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
-    pub duration: Option<Duration>,
+    duration: Option<Duration>,
     #[command(flatten)]
-    pub window: WindowArgs,
+    window: WindowArgs,
 }
 
 #[derive(Debug, Args)]
 pub struct ReportArgs {
     /// Logs and captures; several are compared side by side
     #[arg(required = true, value_name = "FILE")]
-    pub files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
     /// Only the streams of this program, by name or process id
     #[arg(long, value_name = "NAME")]
-    pub process: Option<String>,
+    process: Option<String>,
     /// Judge only the frames from this second on, counted from the file's first row
     #[arg(long, value_name = "SECONDS", value_parser = values::moment)]
     from: Option<f64>,
@@ -125,23 +125,10 @@ pub struct ReportArgs {
     to: Option<f64>,
     /// Print JSON
     #[arg(long)]
-    pub json: bool,
+    json: bool,
     /// Also draw the runs into this file
     #[arg(long, value_name = "FILE.svg", value_parser = values::svg_path)]
-    pub svg: Option<PathBuf>,
-}
-
-impl ReportArgs {
-    pub fn seconds(&self) -> Result<std::ops::Range<f64>, clap::Error> {
-        let seconds = self.from.unwrap_or(0.0)..self.to.unwrap_or(f64::INFINITY);
-        match seconds.is_empty() {
-            true => Err(conflict(format!(
-                "--to {} must be later than --from {}",
-                seconds.end, seconds.start
-            ))),
-            false => Ok(seconds),
-        }
-    }
+    svg: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -166,13 +153,13 @@ impl LoadArgs {
 pub struct WindowArgs {
     /// The window's size, before the desktop's scaling
     #[arg(long, value_name = "WxH", value_parser = values::size, conflicts_with = "fullscreen")]
-    pub size: Option<LogicalSize<u32>>,
+    size: Option<LogicalSize<u32>>,
     /// Fill the monitor
     #[arg(long)]
-    pub fullscreen: bool,
+    fullscreen: bool,
     /// Save the last frame
     #[arg(long, value_name = "FILE.png", value_parser = values::png_path)]
-    pub screenshot: Option<PathBuf>,
+    screenshot: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -180,19 +167,19 @@ pub struct WindowArgs {
 pub struct RunArgs {
     /// Stop after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
-    pub duration: Option<Duration>,
+    duration: Option<Duration>,
     /// Stop after this many frames
     #[arg(long, value_name = "N", value_parser = values::frames)]
-    pub frames: Option<u64>,
+    frames: Option<u64>,
     /// Print the summary as JSON
     #[arg(long)]
-    pub json: bool,
+    json: bool,
     /// Write a row for each frame
     #[arg(long, value_name = "FILE.csv")]
-    pub log: Option<PathBuf>,
+    log: Option<PathBuf>,
     /// Let --log replace an existing file
     #[arg(long, requires = "log")]
-    pub force: bool,
+    force: bool,
 }
 
 fn conflict(message: String) -> clap::Error {

@@ -5,9 +5,9 @@ use clap::Args;
 use steadyframe::Rate;
 use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Machine, Model, Timers};
 
-use super::script::{self, Change};
 use super::values::{self, Reported};
-use super::{LoadArgs, conflict};
+use super::{LoadArgs, conflict, script};
+use crate::simulate::Change;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Simulated machine")]

@@ -1,37 +1,16 @@
 //! `--at`: what happens to a simulated machine in mid-run.
 
-use std::num::NonZeroU8;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use steadyframe::sim::{Driver, Feedback, Hitch, Load};
-use steadyframe::{Mode, Rate};
+use steadyframe::Rate;
+use steadyframe::sim::Feedback;
 
 use super::{conflict, values};
+use crate::simulate::Change;
 
 const NAMES: &str = "refresh, reported, vrr, driver, queue, jitter, compositor, feedback, load, hitch, \
                      gpu, mode, hz, blank, lapse, hide or move";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Change {
-    Refresh(Rate),
-    Reported(Option<Rate>),
-    Vrr(Option<Rate>),
-    Driver(Driver),
-    Queue(NonZeroU8),
-    Jitter(Duration),
-    Compositor(Option<Duration>),
-    Feedback(Feedback),
-    Load(Load),
-    Hitch(Option<Hitch>),
-    Gpu(Duration),
-    Mode(Mode),
-    Target(Rate),
-    Blank(Duration),
-    Lapse(Duration),
-    Hide(Duration),
-    Move,
-}
 
 /// The changes in the order of their times. `words` are the flag's values: a time, then its
 /// changes.

@@ -11,11 +11,10 @@ use steadyframe::{Mode, Rate, Schedule, Settings, Time};
 use winit::dpi::LogicalSize;
 use winit::keyboard::{Key, NamedKey};
 
-use crate::cli::CompareArgs;
 use crate::draw::{Canvas, Colour, palette};
-use crate::live::{Direction, next_load, next_rate};
+use crate::limits::Limits;
 use crate::output;
-use crate::run::Limits;
+use crate::steps::{Direction, next_load, next_rate};
 use crate::window::{self, View};
 use pane::Pane;
 
@@ -23,21 +22,27 @@ const MODES: [Mode; 4] = [Mode::Vsync, Mode::Limiter, Mode::Uncapped, Mode::Auto
 /// No real frame is free, and a pane of 100,000 frames a second would show nothing.
 const LEAST_WORK: Duration = Duration::from_micros(200);
 
-pub fn run(arguments: &CompareArgs) -> Result<()> {
-    output::check_outputs(&[arguments.window.screenshot.as_deref()], &[])?;
-    let limits = Limits::new(arguments.duration, None)?;
-    let setup = Setup { refresh: arguments.refresh, target: arguments.hz, load: arguments.load };
-    let mut compare = Compare::new(setup, arguments.speed);
+pub struct Options {
+    pub setup: Setup,
+    pub speed: f64,
+    pub duration: Option<Duration>,
+    pub window: window::Options,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    output::check_outputs(&[options.window.screenshot.as_deref()], &[])?;
+    let limits = Limits::new(options.duration, None)?;
+    let mut compare = Compare::new(options.setup, options.speed);
     let settings = Settings::new(Mode::Vsync, Rate::HZ_60);
-    window::show(&mut compare, settings, &arguments.window, &limits)?.result?;
+    window::show(&mut compare, settings, &options.window, &limits)?.result?;
     output::print(compare.table())
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Setup {
-    refresh: Rate,
-    target: Rate,
-    load: Load,
+pub struct Setup {
+    pub refresh: Rate,
+    pub target: Rate,
+    pub load: Load,
 }
 
 impl Setup {

@@ -3,18 +3,12 @@
 use std::time::Duration;
 
 use clap::ValueEnum;
-use steadyframe::sim::Load;
-use steadyframe::{Mode, Rate, Schedule};
+use steadyframe::{Mode, Schedule};
 use winit::keyboard::{Key, NamedKey};
 
 use super::Live;
+use crate::steps::{Direction, next_load, next_rate};
 
-const RATES_HZ: [f64; 19] = [
-    1.0, 5.0, 10.0, 15.0, 24.0, 30.0, 40.0, 50.0, 59.94, 60.0, 75.0, 90.0, 120.0, 144.0, 165.0,
-    240.0, 360.0, 500.0, 1000.0,
-];
-const LOAD_STEP: Duration = Duration::from_millis(2);
-const MOST_LOAD: Duration = Duration::from_millis(100);
 const HITCH: Duration = Duration::from_millis(50);
 
 impl Live {
@@ -66,33 +60,6 @@ impl Live {
         if settings != before {
             schedule.set_settings(settings);
         }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Direction {
-    Up,
-    Down,
-}
-
-/// The next common rate, or the same one at the end of the list.
-pub fn next_rate(rate: Rate, direction: Direction) -> Rate {
-    let mut rates = RATES_HZ.into_iter();
-    let next = match direction {
-        Direction::Up => rates.find(|&hz| hz > rate.hz() + 0.01),
-        Direction::Down => rates.rfind(|&hz| hz < rate.hz() - 0.01),
-    };
-    next.and_then(|hz| Rate::from_hz(hz).ok()).unwrap_or(rate)
-}
-
-pub fn next_load(load: Load, direction: Direction) -> Load {
-    match direction {
-        Direction::Up if load.least >= MOST_LOAD => load,
-        Direction::Up => Load { least: load.least + LOAD_STEP, ..load },
-        Direction::Down if load.least.is_zero() => {
-            Load { spread: load.spread.saturating_sub(LOAD_STEP), ..load }
-        }
-        Direction::Down => Load { least: load.least.saturating_sub(LOAD_STEP), ..load },
     }
 }
 

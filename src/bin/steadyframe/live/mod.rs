@@ -12,47 +12,55 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use steadyframe::log::{Row, Wanted};
 use steadyframe::sim::{Load, Workload};
-use steadyframe::{Clock, Mode, Schedule, SystemClock, Time};
+use steadyframe::{Clock, Mode, Schedule, Settings, SystemClock, Time};
 use winit::dpi::LogicalSize;
 use winit::keyboard::Key;
 
-use crate::cli::LiveArgs;
 use crate::draw::{Canvas, Colour};
-use crate::output;
-use crate::run::{Journal, Limits};
+use crate::journal::{Journal, LogFile};
+use crate::limits::Limits;
+use crate::output::{self, Format};
 use crate::summary::Summary;
 use crate::window::{self, Ending, View};
-pub use controls::{Direction, next_load, next_rate};
 use hud::Hud;
 pub use scenes::Scene;
 use title::Title;
 
-pub fn run(arguments: &LiveArgs) -> Result<()> {
-    let settings = arguments.pacing.settings()?;
-    output::check_outputs(
-        &[arguments.run.log.as_deref(), arguments.window.screenshot.as_deref()],
-        &[],
-    )?;
-    let limits = Limits::new(arguments.run.duration, arguments.run.frames)?;
+pub struct Options {
+    pub settings: Settings,
+    pub load: Load,
+    pub scene: Scene,
+    pub hud_shown: bool,
+    pub window: window::Options,
+    pub duration: Option<Duration>,
+    pub frames: Option<u64>,
+    pub log: Option<LogFile>,
+    pub format: Format,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let log = options.log.as_ref();
+    output::check_outputs(&[log.map(|it| &*it.path), options.window.screenshot.as_deref()], &[])?;
+    let limits = Limits::new(options.duration, options.frames)?;
     let mut live = Live {
-        scene: arguments.scene,
+        scene: options.scene,
         title: Title::default(),
         hud: Hud::new(),
-        hud_shown: !arguments.no_hud,
+        hud_shown: options.hud_shown,
         help_shown: false,
-        workload: Workload::new(arguments.load.load_or(Load::default()), 0),
+        workload: Workload::new(options.load, 0),
         one_hitch: Duration::ZERO,
         waiting_mode: Mode::Auto,
         moving_frames: 0,
-        journal: Journal::new(&arguments.run)?,
+        journal: Journal::new(log)?,
     };
     let Ending { mut schedule, elapsed, result } =
-        window::show(&mut live, settings, &arguments.window, &limits)?;
+        window::show(&mut live, options.settings, &options.window, &limits)?;
 
     let finished = live.journal.finish(&mut schedule, Row::new);
     result?;
     let (recording, notices) = finished?;
-    Summary::new(&schedule, elapsed, &recording, notices).print(arguments.run.json)
+    options.format.print(&Summary::new(&schedule, elapsed, &recording, notices))
 }
 
 struct Live {

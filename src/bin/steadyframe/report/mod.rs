@@ -6,7 +6,7 @@ mod text;
 
 use std::fs::File;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -14,8 +14,7 @@ use serde::Serialize;
 use steadyframe::analysis::{Figures, Hitch, Stream, Stretch, Verdict};
 use steadyframe::capture::{self, Capture, ReadError, plain};
 
-use crate::cli::ReportArgs;
-use crate::output::{self, plain_path};
+use crate::output::{self, Format, plain_path};
 use crate::wording::Worded;
 
 /// The most rows that a capture may have, at a generous 400 bytes each.
@@ -53,14 +52,22 @@ struct Entry {
     label: String,
 }
 
-pub fn run(arguments: &ReportArgs) -> Result<()> {
-    let seconds = arguments.seconds()?;
-    let files: Vec<&Path> = arguments.files.iter().map(AsRef::as_ref).collect();
-    output::check_outputs(&[arguments.svg.as_deref()], &files)?;
+pub struct Options {
+    pub files: Vec<PathBuf>,
+    /// A name or a process id.
+    pub process: Option<String>,
+    pub seconds: Range<f64>,
+    pub svg: Option<PathBuf>,
+    pub format: Format,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let files: Vec<&Path> = options.files.iter().map(AsRef::as_ref).collect();
+    output::check_outputs(&[options.svg.as_deref()], &files)?;
     let mut report = Report::default();
     for &path in &files {
         match read(path) {
-            Ok(capture) => report.add(capture, path, arguments, &seconds),
+            Ok(capture) => report.add(capture, path, options),
             Err(error) if matches!(error.downcast_ref(), Some(ReadError::Summary)) => {
                 report.notes.push(format!("{} is skipped: {error}", plain_path(path)));
             }
@@ -71,13 +78,13 @@ pub fn run(arguments: &ReportArgs) -> Result<()> {
     }
     tell_apart(&mut report.streams);
 
-    let printed = if report.streams.is_empty() { Ok(()) } else { report.print(arguments) };
+    let printed = if report.streams.is_empty() { Ok(()) } else { report.print(options) };
     report.notes.iter().for_each(output::tell);
     if let Some((last, others)) = report.errors.split_last() {
         others.iter().for_each(|error| output::tell(format_args!("error: {error}")));
         return printed.and(Err(anyhow::Error::msg(last.clone())));
     }
-    match &arguments.process {
+    match &options.process {
         _ if !report.streams.is_empty() => printed,
         Some(process) if !report.passed_over.is_empty() => {
             report.passed_over.sort();
@@ -89,19 +96,19 @@ pub fn run(arguments: &ReportArgs) -> Result<()> {
 }
 
 impl Report {
-    fn add(&mut self, capture: Capture, path: &Path, arguments: &ReportArgs, seconds: &Range<f64>) {
+    fn add(&mut self, capture: Capture, path: &Path, options: &Options) {
         let (file, before) = (plain_path(path), self.streams.len());
         if let Some(line) = capture.cut_line {
             self.notes
                 .push(format!("{file}: its last line, {line}, was cut short and is left out"));
         }
         let (chosen, others): (Vec<_>, Vec<_>) = (capture.streams.into_iter())
-            .partition(|it| arguments.process.as_ref().is_none_or(|name| is_process(it, name)));
+            .partition(|it| options.process.as_ref().is_none_or(|name| is_process(it, name)));
         self.passed_over.extend(others.iter().map(|stream| plain(&stream.name)));
         let last_s = chosen.iter().filter_map(|it| Some(it.frames.last()?.at_s)).reduce(f64::max);
         for stream in chosen {
             let Verdict { figures, hitches, stretches, findings, .. } =
-                Verdict::between(&stream, seconds.clone());
+                Verdict::between(&stream, options.seconds.clone());
             if figures.whole.frames == 0 {
                 continue;
             }
@@ -117,7 +124,7 @@ impl Report {
                 hitches,
                 stretches,
                 findings: Worded::all(findings, stream.is_own_log()),
-                stream: arguments.svg.is_some().then_some(stream),
+                stream: options.svg.is_some().then_some(stream),
                 label,
             });
         }
@@ -128,12 +135,12 @@ impl Report {
         }
     }
 
-    fn print(&self, arguments: &ReportArgs) -> Result<()> {
-        match arguments.json {
-            true => output::print_json(self)?,
-            false => output::print(text::Text(&self.streams))?,
+    fn print(&self, options: &Options) -> Result<()> {
+        match options.format {
+            Format::Json => output::print_json(self)?,
+            Format::Text => output::print(text::Text(&self.streams))?,
         }
-        let Some(path) = &arguments.svg else { return Ok(()) };
+        let Some(path) = &options.svg else { return Ok(()) };
         let svg = chart::draw(&self.streams)?;
         std::fs::write(path, svg).with_context(|| format!("cannot write {}", plain_path(path)))
     }

@@ -1,15 +1,18 @@
 //! The window and its event loop, around whichever [`View`] is shown.
 
 mod failure;
+mod frame;
 mod fullscreen;
 mod gl_window;
 mod painter;
 mod screenshot;
+mod view;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use steadyframe::{Schedule, Settings, Time, WindowPacer};
+use steadyframe::{Schedule, Settings, WindowPacer};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{ElementState, KeyEvent, WindowEvent};
@@ -17,26 +20,19 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 use winit::window::{Fullscreen, Window, WindowId};
 
-use crate::cli::WindowArgs;
-use crate::draw::{Canvas, Colour};
+use crate::draw::Canvas;
+use crate::limits::Limits;
 use crate::output;
-use crate::run::Limits;
+use frame::Stage;
 use gl_window::GlWindow;
 use painter::Painter;
+pub use view::View;
 
-/// What a window shows.
-pub trait View {
-    const DEFAULT_SIZE: LogicalSize<u32>;
-
-    fn clear_colour(&self, time: Time) -> Colour;
-    fn update(&mut self, schedule: &Schedule);
-    fn draw(&self, schedule: &Schedule, canvas: &mut Canvas);
-    /// Asked after each frame. A title can cost a frame, so `None` keeps the old one.
-    fn new_title(&mut self, schedule: &Schedule) -> Option<String>;
-    /// Letters arrive in lower case.
-    fn key(&mut self, key: Key<&str>, schedule: &mut Schedule);
-    /// Runs between frames, and several times a second while there are none.
-    fn idle(&mut self, schedule: &mut Schedule) -> Result<()>;
+#[derive(Default)]
+pub struct Options {
+    pub size: Option<LogicalSize<u32>>,
+    pub fullscreen: bool,
+    pub screenshot: Option<PathBuf>,
 }
 
 /// How a window's run ended. The schedule is there even after a failure, for what can be saved.
@@ -50,7 +46,7 @@ pub struct Ending {
 pub fn show(
     view: &mut impl View,
     settings: Settings,
-    options: &WindowArgs,
+    options: &Options,
     limits: &Limits,
 ) -> Result<Ending> {
     let event_loop = failure::explaining_missing_libraries(EventLoop::new)
@@ -71,19 +67,15 @@ pub fn show(
 struct Shell<'a, V> {
     view: &'a mut V,
     settings: Settings,
-    options: &'a WindowArgs,
+    options: &'a Options,
     limits: &'a Limits,
     open: Option<Open>,
     failure: Option<anyhow::Error>,
     ending: Option<(Schedule, Duration)>,
 }
 
-/// In the order that they have to be dropped.
 struct Open {
-    painter: Painter,
-    pacer: WindowPacer,
-    window: GlWindow,
-    canvas: Canvas,
+    stage: Stage,
     modifiers: ModifiersState,
     opened_at: Instant,
 }
@@ -102,8 +94,8 @@ impl<V: View> Shell<'_, V> {
         }
         let painter = Painter::new(&window).map_err(failure::no_gl)?;
         let pacer = WindowPacer::new(self.settings, window.window.clone(), &window.surface);
-        let (canvas, modifiers, now) = (Canvas::new(), ModifiersState::empty(), Instant::now());
-        Ok(Open { painter, pacer, window, canvas, modifiers, opened_at: now })
+        let stage = Stage { painter, pacer, window, canvas: Canvas::new() };
+        Ok(Open { stage, modifiers: ModifiersState::empty(), opened_at: Instant::now() })
     }
 
     fn stop_on(&mut self, result: Result<()>, event_loop: &ActiveEventLoop) {
@@ -116,31 +108,7 @@ impl<V: View> Shell<'_, V> {
 
 impl Open {
     fn has_reached(&self, limits: &Limits) -> bool {
-        limits.reached(self.opened_at.elapsed(), self.pacer.schedule().time().frame_count())
-    }
-
-    fn redraw(&mut self, view: &mut impl View) -> Result<()> {
-        let GlWindow { surface, context, .. } = &self.window;
-        let swapped = if let Some(time) = self.pacer.begin_frame(surface) {
-            self.painter.set_clear_colour(view.clear_colour(time));
-            view.update(self.pacer.schedule());
-            compose(view, self.pacer.schedule(), &self.window, &mut self.canvas);
-            self.pacer.acquire(|| self.painter.clear(&self.canvas));
-            self.painter.draw_timed(&self.canvas, self.pacer.schedule_mut());
-            let presented = self.pacer.present(surface, context);
-            if let Some(title) = view.new_title(self.pacer.schedule()) {
-                self.window.window.set_title(&title);
-            }
-            presented
-        } else if self.pacer.is_frame_far_off() {
-            compose(view, self.pacer.schedule(), &self.window, &mut self.canvas);
-            self.painter.clear(&self.canvas);
-            self.painter.draw(&self.canvas);
-            self.pacer.repaint(surface, context)
-        } else {
-            Ok(())
-        };
-        swapped.map_err(|error| failure::swap_failed(&error))
+        limits.reached(self.opened_at.elapsed(), self.stage.pacer.schedule().time().frame_count())
     }
 
     fn key(&mut self, event: &KeyEvent, view: &mut impl View, event_loop: &ActiveEventLoop) {
@@ -152,7 +120,7 @@ impl Open {
             Key::Character(text) => Key::Character(text.to_lowercase().into()),
             key => key.clone(),
         };
-        let window = &self.window.window;
+        let window = &self.stage.window.window;
         match key.as_ref() {
             Key::Named(NamedKey::Escape) => event_loop.exit(),
             // A held key may step through values, but must not make anything flash.
@@ -160,7 +128,7 @@ impl Open {
             Key::Named(NamedKey::F11) | Key::Character("f") => {
                 fullscreen::toggle(window);
             }
-            key => view.key(key, self.pacer.schedule_mut()),
+            key => view.key(key, self.stage.pacer.schedule_mut()),
         }
         window.request_redraw();
     }
@@ -171,12 +139,6 @@ fn steps_a_value(key: &Key<&str>) -> bool {
     matches!(key, Key::Named(ArrowUp | ArrowDown | ArrowLeft | ArrowRight) | Key::Character("."))
 }
 
-fn compose(view: &impl View, schedule: &Schedule, window: &GlWindow, canvas: &mut Canvas) {
-    canvas.compose(window.size.into(), window.window.scale_factor(), |canvas| {
-        view.draw(schedule, canvas)
-    });
-}
-
 impl<V: View> ApplicationHandler for Shell<'_, V> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let opened = self.open(event_loop).map(|open| self.open = Some(open));
@@ -185,10 +147,10 @@ impl<V: View> ApplicationHandler for Shell<'_, V> {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        open.pacer.window_event(&event);
+        open.stage.pacer.window_event(&event);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::Resized(size) => open.window.resize(size),
+            WindowEvent::Resized(size) => open.stage.window.resize(size),
             WindowEvent::ModifiersChanged(modifiers) => open.modifiers = modifiers.state(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state == ElementState::Pressed =>
@@ -198,8 +160,10 @@ impl<V: View> ApplicationHandler for Shell<'_, V> {
             WindowEvent::RedrawRequested if open.has_reached(self.limits) => event_loop.exit(),
             WindowEvent::RedrawRequested => {
                 // While the window is dragged on Windows, there is no `about_to_wait`.
-                let drawn =
-                    open.redraw(self.view).and_then(|()| self.view.idle(open.pacer.schedule_mut()));
+                let drawn = open
+                    .stage
+                    .redraw(self.view)
+                    .and_then(|()| self.view.idle(open.stage.pacer.schedule_mut()));
                 self.stop_on(drawn, event_loop);
             }
             _ => {}
@@ -211,9 +175,9 @@ impl<V: View> ApplicationHandler for Shell<'_, V> {
         if open.has_reached(self.limits) {
             return event_loop.exit();
         }
-        let idled = self.view.idle(open.pacer.schedule_mut());
+        let idled = self.view.idle(open.stage.pacer.schedule_mut());
 
-        open.pacer.about_to_wait(event_loop);
+        open.stage.pacer.about_to_wait(event_loop);
         if let (ControlFlow::WaitUntil(wake_at), Some(duration)) =
             (event_loop.control_flow(), self.limits.duration)
         {
@@ -225,18 +189,12 @@ impl<V: View> ApplicationHandler for Shell<'_, V> {
 
     fn exiting(&mut self, event_loop: &ActiveEventLoop) {
         let Some(mut open) = self.open.take() else { return };
-        let schedule = open.pacer.schedule();
+        let schedule = open.stage.pacer.schedule();
         self.ending = Some((schedule.clone(), open.opened_at.elapsed()));
         if let (Some(path), None) = (&self.options.screenshot, &self.failure) {
-            compose(self.view, schedule, &open.window, &mut open.canvas);
-            open.painter.set_clear_colour(self.view.clear_colour(schedule.time()));
-            let saved = open
-                .painter
-                .read_back(&open.canvas)
-                .and_then(|pixels| screenshot::save(path, open.canvas.pixels(), &pixels))
-                .map_err(|error| {
-                    error.context(format!("cannot save {}", output::plain_path(path)))
-                });
+            let saved = open.stage.save(self.view, path).map_err(|error| {
+                error.context(format!("cannot save {}", output::plain_path(path)))
+            });
             self.stop_on(saved, event_loop);
         }
     }

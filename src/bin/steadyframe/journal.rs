@@ -1,36 +1,16 @@
-//! What a real run and a simulated one share: when to stop, and what to keep of the frames.
+//! What a real run and a simulated one keep of their frames.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow};
 use steadyframe::log::{Existing, LogError, Recorder, Recording, Row, Wanted};
 use steadyframe::{FrameRecord, Schedule};
 
-use crate::cli::RunArgs;
 use crate::output::{self, plain_path};
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-pub struct Limits {
-    pub duration: Option<Duration>,
-    frames: Option<u64>,
-}
-
-impl Limits {
-    /// From here on, SIGINT and SIGTERM count as reaching a limit.
-    pub fn new(duration: Option<Duration>, frames: Option<u64>) -> Result<Self> {
-        ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
-            .context("cannot listen for signals")?;
-        Ok(Self { duration, frames })
-    }
-
-    pub fn reached(&self, elapsed: Duration, frames: u64) -> bool {
-        INTERRUPTED.load(Ordering::Relaxed)
-            || self.duration.is_some_and(|limit| elapsed >= limit)
-            || self.frames.is_some_and(|limit| frames >= limit)
-    }
+pub struct LogFile {
+    pub path: PathBuf,
+    pub existing: Existing,
 }
 
 /// Moves frames and notices out of the schedule: to the log, to stderr and into the summary.
@@ -41,10 +21,9 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn new(arguments: &RunArgs) -> Result<Self> {
-        let log = arguments.log.clone().unwrap_or_default();
-        let existing = if arguments.force { Existing::Replace } else { Existing::Keep };
-        let recorder = arguments.log.as_ref().map(|path| Recorder::with_log(path, existing));
+    pub fn new(file: Option<&LogFile>) -> Result<Self> {
+        let log = file.map(|file| file.path.clone()).unwrap_or_default();
+        let recorder = file.map(|file| Recorder::with_log(&file.path, file.existing));
         let recorder = recorder.transpose().map_err(|error| log_failed(error, &log))?;
         Ok(Self { recorder: recorder.unwrap_or_default(), log, notices: Vec::new() })
     }
