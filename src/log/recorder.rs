@@ -38,6 +38,16 @@ pub struct Recording {
     pub(crate) can_tear: bool,
 }
 
+impl Recording {
+    /// A recording of some rows, to judge them apart from the rest of a run. See
+    /// [`Schedule::can_tear`]. Each row with an estimated display time counts as unseen.
+    pub fn of(rows: Vec<Row>, can_tear: bool) -> Self {
+        let mut counts = Counts::default();
+        rows.iter().for_each(|row| counts.add(row, Fate::Unseen));
+        Self { rows, counts, can_tear }
+    }
+}
+
 /// Counted from the rows, so that they agree with the log.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -48,6 +58,15 @@ pub struct Counts {
     pub dropped_frames: u64,
     /// See [`Schedule::unseen_frames`].
     pub unseen_frames: u64,
+}
+
+impl Counts {
+    fn add(&mut self, row: &Row, fate: Fate) {
+        let is_unseen = fate == Fate::Unseen && row.display_source == DisplaySource::Estimated;
+        self.missed_refreshes += u64::from(row.missed_refreshes);
+        self.dropped_frames += u64::from(row.display_ms.is_none());
+        self.unseen_frames += u64::from(is_unseen);
+    }
 }
 
 /// Which frames [`Recorder::collect_as`] takes.
@@ -120,10 +139,7 @@ impl Recorder {
     }
 
     fn keep(&mut self, row: Row, fate: Fate) -> Result<(), LogError> {
-        let is_unseen = fate == Fate::Unseen && row.display_source == DisplaySource::Estimated;
-        self.counts.missed_refreshes += u64::from(row.missed_refreshes);
-        self.counts.dropped_frames += u64::from(row.display_ms.is_none());
-        self.counts.unseen_frames += u64::from(is_unseen);
+        self.counts.add(&row, fate);
         self.latest_frame = row.frame;
         self.kept.pop_front();
         self.kept.push_back(Some(row));

@@ -23,6 +23,8 @@ pub struct FrameRecord {
     pub wait: Duration,
     /// Time in the swap, plus any spent waiting for a buffer to draw into.
     pub swap: Duration,
+    /// The part of [`swap`](Self::swap) that was spent waiting for a buffer.
+    pub buffer_wait: Duration,
     /// When it reached the screen.
     pub display: Timestamp,
     /// Whether [`display`](Self::display) is a measurement or an estimate.

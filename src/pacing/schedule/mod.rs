@@ -268,6 +268,7 @@ impl Schedule {
             gpu: None,
             wait: gap + swap.start.since(work_end),
             swap: for_buffer + swap.end.since(swap.start),
+            buffer_wait: for_buffer,
             display: open.start.shifted(latency).max(swap.end),
             display_source: TimingSource::Estimated,
             fate: Fate::Unseen,
