@@ -98,14 +98,14 @@ fn keys_pause_and_change_what_is_drawn() {
     };
     sees("the HUD", &|image| image.row(14)[14] == PANEL);
     window.press(&server, "h");
-    sees("the help", &|image| image.row(300)[550] == PANEL);
+    sees("the help and the HUD", &|image| [14, 240].map(|y| image.row(y)[10]) == [PANEL; 2]);
     window.press(&server, "h Tab p");
     sees("no HUD", &|image| !image.pixels.contains(&PANEL));
     sees("a still picture", &|image| {
         pause(0.2);
         *image == window.image()
     });
-    window.press(&server, "s s");
+    window.press(&server, "s s s");
     sees("the grid", &|image| {
         image.pixels.contains(&WHITE)
             && image.row(160).iter().filter(|&&pixel| pixel == NAVY).count() > 400
@@ -127,12 +127,12 @@ fn opengl_es_draws_the_same_picture() {
     assert!(picture("3.3") == picture("2.1"));
 }
 
-/// The rows that one of the four panes scans out, and those of them that are marked as tears.
+/// The rows that one of the panes scans out, and those of them that are marked as tears.
 fn tear_rows(image: &Image, pane: usize) -> (std::ops::Range<usize>, Vec<usize>) {
-    // The first screen of the default size spans 24 to 285, and the bar starts far from its right.
-    let column: Vec<Rgb> = image.column(280 + 297 * pane).collect();
+    // The screens of the default size span 12 to 469, and the bar starts far from their right.
+    let column: Vec<Rgb> = image.column(460).collect();
     let on_screen = |pixel: &Rgb| [SCREEN, TEAR].contains(pixel);
-    let top = column.iter().position(on_screen).unwrap();
+    let top = (40 + 105 * pane..).find(|&y| on_screen(&column[y])).unwrap();
     let rows = top..top + column[top..].iter().take_while(|pixel| on_screen(pixel)).count();
     (rows.clone(), rows.filter(|&y| column[y] == TEAR).collect())
 }
@@ -156,7 +156,7 @@ fn compare_tears_where_the_simulator_does_and_never_under_vsync() {
     let (mut image, mut tears) = (window.image(), 0);
     for _ in 0..8 {
         window.press(&server, "period");
-        let strip = |image: &Image| image.row(200).to_vec();
+        let strip = |image: &Image| image.row(80).to_vec();
         image = eventually("the next refresh", || {
             Some(window.image()).filter(|next| strip(next) != strip(&image))
         });
@@ -172,15 +172,16 @@ fn compare_tears_where_the_simulator_does_and_never_under_vsync() {
             })
             .collect();
         assert_eq!(found, expected);
-        let bar = |y: usize, pane: usize| {
-            image.row(y)[24 + 297 * pane..].iter().position(|&pixel| pixel == WHITE)
-        };
+        let bar = |y: usize| image.row(y)[..460].iter().position(|&pixel| pixel == WHITE);
         for y in found {
-            assert!(bar(y + 1, 1) > bar(y - 1, 1), "the bar breaks at the tear");
+            assert!(
+                y == rows.start || y + 1 == rows.end || bar(y + 1) > bar(y - 1),
+                "the bar breaks at the tear"
+            );
             tears += 1;
         }
-        assert_eq!(tear_rows(&image, 0).1, [0; 0]);
-        assert!(rows.clone().all(|y| bar(y, 0) == bar(rows.start, 0)));
+        let (rows, found) = tear_rows(&image, 0);
+        assert!(found.is_empty() && rows.clone().all(|y| bar(y) == bar(rows.start)));
     }
     assert!(tears >= 4);
 }

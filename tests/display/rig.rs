@@ -94,7 +94,7 @@ fn watch(hz: f64, reported_hz: f64, rig: &[(&str, &str)], arguments: &str) -> Se
     watch_on(&server_reporting(reported_hz), SETTLING_S, hz, rig, arguments)
 }
 
-fn server_reporting(hz: f64) -> Server {
+pub fn server_reporting(hz: f64) -> Server {
     let server = Server::xvfb();
     server.report_rate(hz);
     server
@@ -262,4 +262,43 @@ fn a_glx_time_is_not_called_the_screens_with_vsync_off_or_under_a_compositor() {
     let root = compositor.setup().roots[screen].root;
     compositor.set_selection_owner(root, selection, x11rb::CURRENT_TIME).unwrap().check().unwrap();
     assert_eq!(measured_frames(&[SYNC_CONTROL], ""), 0);
+}
+
+/// Where the block's left edge is in a lane's row, to a fraction of a pixel, unless it is at an end.
+fn block_edge(reds: &[u8]) -> Option<f64> {
+    let (track, ground) = (&reds[8..632], 0x23);
+    let x = track.iter().position(|&red| red > ground).filter(|x| (42..580).contains(x))?;
+    Some(x as f64 + f64::from(255 - track[x]) / f64::from(255 - ground))
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_lanes_move_with_the_errors_that_their_labels_give() {
+    let (server, pixels_per_s) = (server_reporting(144.0), 664.0 / 1.5);
+    let rig = [("RIG_ROWS", "299,210,121,32"), SYNC_CONTROL, DEEP];
+    let frames = watch_on(&server, SETTLING_S, 144.0, &rig, "--scene lanes --no-hud").frames;
+    let rows = std::fs::read(server.path("rows")).unwrap();
+    let pictures = &rows.as_chunks::<{ 4 * 640 }>().0[rows.len() / (4 * 640) - frames.len()..];
+    let is_on_time = |from: usize, to: usize| {
+        ((frames[to].shown_s - frames[from].shown_s) * 144.0).round() == (to - from) as f64
+    };
+
+    for (lane, (fps, label_ms)) in
+        [(60.0, 0.0), (60.0, 3.33), (143.0, 0.1), (30.0, 2.22)].into_iter().enumerate()
+    {
+        let edge = |index: usize| block_edge(&pictures[index][640 * lane..][..640]);
+        let changes = Vec::from_iter((20..frames.len()).filter(|&it| edge(it) != edge(it - 1)));
+        // A refresh that this machine misses is no part of any lane's model.
+        let steps =
+            changes.windows(2).filter(|it| is_on_time(it[0] - 20, it[1])).filter_map(|it| {
+                let moved_s = (edge(it[1])? - edge(it[0])?) / pixels_per_s;
+                Some((moved_s, frames[it[1]].shown_s - frames[it[0]].shown_s))
+            });
+        let (moved_s, errors_ms): (Vec<f64>, Vec<f64>) =
+            steps.map(|(moved_s, shown_s)| (moved_s, (moved_s - shown_s).abs() * 1e3)).unzip();
+        let error_ms = errors_ms.iter().sum::<f64>() / errors_ms.len() as f64;
+        println!("lane {lane}: {error_ms:.3} ms in {} steps", errors_ms.len());
+        assert!((error_ms - label_ms).abs() < 0.1 + 0.1 * label_ms, "lane {lane}: {error_ms} ms");
+        assert_within(moved_s.len() as f64 / moved_s.iter().sum::<f64>(), fps, 0.03);
+    }
 }

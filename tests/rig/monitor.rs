@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `RIG_HZ` | The refresh rate |
 //! | `RIG_TRACE` | A file for each frame's draw time, display time, swap interval, green, and the round trips so far |
+//! | `RIG_ROWS` | Rows, counted from the bottom. Each frame's first 640 reds in them go to the file `rows` |
 //! | `RIG_QUEUE` | Frames that may wait for the screen before the program is blocked |
 //! | `RIG_JITTER_MS` | A blocked call returns up to this late |
 //! | `RIG_BLOCK_IN` | `clear` or `query`: block in the next such call, and not in the swap |
@@ -35,6 +36,8 @@ unsafe extern "C" {
 
 const RTLD_NEXT: Pointer = usize::MAX as Pointer;
 const CLOCK_MONOTONIC: c_int = 1;
+const GL_RED: u32 = 0x1903;
+const GL_UNSIGNED_BYTE: u32 = 0x1401;
 const EGL_CONTEXT_LOST: c_int = 0x300e;
 
 /// Times are in seconds, and refresh `n` is at `n / RIG_HZ`.
@@ -167,6 +170,7 @@ extern "C" fn read_query(query: u32, name: u32, value: *mut u32) {
 }
 
 extern "C" fn swap(display: Pointer, drawable: c_ulong) {
+    keep_rows();
     original::<extern "C" fn(Pointer, c_ulong)>(c"glXSwapBuffers")(display, drawable);
     block_until_a_buffer_is_free();
     let (mut monitor, hz) = (monitor(), setting("RIG_HZ").unwrap());
@@ -191,6 +195,19 @@ extern "C" fn swap(display: Pointer, drawable: c_ulong) {
         block_until_a_buffer_is_free();
     }
     hear_of_completed_swaps();
+}
+
+fn keep_rows() {
+    static ROWS: LazyLock<File> = LazyLock::new(|| File::create("rows").unwrap());
+    let Ok(rows) = std::env::var("RIG_ROWS") else { return };
+    // SAFETY: this is the type of glReadPixels.
+    let read: extern "C" fn(c_int, c_int, c_int, c_int, u32, u32, *mut u8) =
+        unsafe { transmute_copy(&get_proc_address(c"glReadPixels".as_ptr())) };
+    for row in rows.split(',') {
+        let mut reds = [0; 640];
+        read(0, row.parse().unwrap(), 640, 1, GL_RED, GL_UNSIGNED_BYTE, reds.as_mut_ptr());
+        (&*ROWS).write_all(&reds).unwrap();
+    }
 }
 
 fn block_until_a_buffer_is_free() {

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod changes;
+mod counting;
 mod display_time;
 mod fixed_step;
 mod limiter;

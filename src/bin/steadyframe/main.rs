@@ -5,6 +5,9 @@
 
 mod cli;
 mod compare;
+#[cfg(test)]
+#[path = "../../../tests/simulated/counting.rs"]
+mod counting;
 mod draw;
 mod journal;
 mod limits;

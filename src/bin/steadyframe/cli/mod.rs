@@ -26,7 +26,9 @@ Examples:
   steadyframe --swap-interval 2         every second refresh
   steadyframe --hz 60000/1001           an exact NTSC target
   steadyframe --load 12..22             work that sometimes misses a refresh
-  steadyframe compare                   four ways of pacing, side by side in slow motion
+  steadyframe --scene lanes             our delta beside common loops, on this monitor
+  steadyframe check                     whether this desktop is smooth
+  steadyframe compare                   five ways of pacing, side by side in slow motion
   steadyframe simulate --refresh 144    any monitor, with no display
   steadyframe --duration 20 --log a.csv
   steadyframe report a.csv              why that run, or a captured game, stutters";
@@ -45,7 +47,9 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Show four ways of pacing side by side, on a simulated monitor in slow motion
+    /// Try each way of pacing for 14 s, and say whether this desktop is smooth
+    Check(CheckArgs),
+    /// Show five ways of pacing side by side, on a simulated monitor in slow motion
     #[command(allow_negative_numbers = true)]
     Compare(CompareArgs),
     /// Run the pacer on a simulated machine, with no display

@@ -2,49 +2,53 @@
 
 use std::fmt::Display;
 
-use steadyframe::{Mode, Pacing, Timestamp};
+use steadyframe::{Pacing, Timestamp};
 
-use super::pane::{HISTORY, Pane};
+use super::pane::{Figures, HISTORY, Loop, Pane};
 use super::{Compare, Setup};
 use crate::draw::palette::{BLUE, DIM, ORANGE, PANEL, RULE, SKY, WELL, WHITE, YELLOW};
-use crate::draw::{Align, Canvas, Colour, Font, KEY_LINE_HEIGHT, Rect, Style, key_line};
+use crate::draw::{Canvas, Colour, KEY_LINE_HEIGHT, LINE, Rect, Style, key_line};
 
-const LINE: f32 = 15.0;
+/// A narrower window gets shorter words.
+const WIDE: f32 = 900.0;
+const VISIBLE_MS: f64 = 1.0;
 /// The bar crosses its screen in a quarter of a simulated second, so one frame's step is plain.
 const SWEEPS_PER_S: f64 = 4.0;
 const BAR_SHARE: f32 = 0.12;
 /// Where the bar starts, so that the first picture has it in the open.
 const FIRST_PHASE: f64 = 0.3;
-const KEYS: [(&str, &str); 7] = [
-    ("Space", "pause"),
-    (".", "step"),
-    ("-/+", "speed"),
-    ("E/R", "refresh"),
-    ("Up/Down", "target"),
-    ("Left/Right", "load"),
-    ("F", "fullscreen"),
-];
 
 pub fn draw(canvas: &mut Canvas, compare: &Compare, paused: bool) {
     let mut rest = canvas.bounds();
-    key_line(canvas, rest.take_bottom(KEY_LINE_HEIGHT), &KEYS);
-    let gap = if rest.width < 900.0 { 6.0 } else { 12.0 };
-    rest = Rect { x: gap, width: rest.width - 2.0 * gap, ..rest };
-    header(canvas, rest.take_top(18.0 + 2.0 * gap), compare, paused);
-    legend(canvas, rest.take_bottom(12.0 + 2.0 * gap));
+    let keys = [
+        ("Space", if paused { "play" } else { "pause" }),
+        (".", "step"),
+        ("-/+", "change speed"),
+        ("E/R", "change monitor"),
+        ("Up/Down", "change target"),
+        ("Left/Right", "change load"),
+        ("F", "fullscreen"),
+    ];
+    key_line(canvas, rest.take_bottom(KEY_LINE_HEIGHT), keys);
+    let (is_wide, gap) = (rest.width >= WIDE, if rest.height < 480.0 { 2.0 } else { 6.0 });
+    rest = rest.narrowed(gap);
+    header(canvas, rest.take_top(LINE + 2.0 * gap).narrowed(6.0), compare, paused);
+    legend(canvas, rest.take_bottom(LINE + gap).narrowed(6.0), is_wide);
 
-    let width = ((rest.width - 3.0 * gap) / 4.0).floor();
-    for (index, pane) in compare.panes.iter().enumerate() {
-        let card = Rect { x: rest.x + index as f32 * (width + gap), width, ..rest };
+    // One above the other, so that the eye can set one bar against the next.
+    let height = (rest.height / compare.panes.len() as f32).floor() - gap;
+    for pane in &compare.panes {
+        let card = rest.take_top(height);
+        rest.take_top(gap);
         canvas.fill(card, PANEL);
-        let mut inside = card.inset(gap);
-        canvas.text(inside.take_top(20.0), Style::heading(SKY), pane.name());
-        canvas.text(inside.take_top(LINE), Style::body(DIM), subtitle(pane));
-        inside.take_top(gap);
-        figures(canvas, inside.take_bottom(4.0 * LINE), pane);
+        let mut inside = card.narrowed(6.0);
+        let title = canvas.text(inside.take_top(LINE + gap), Style::strong(SKY), pane.kind.name());
+        canvas.text(title, Style::body(DIM), format_args!("   {}", caption(pane)));
         inside.take_bottom(gap);
-        timeline(canvas, inside.take_bottom(16.0 + 3.0 * gap), pane, compare.progress);
-        inside.take_bottom(gap);
+        figures(canvas, &mut inside, pane, is_wide);
+        let history = inside.take_right((0.3 * inside.width).round());
+        timeline(canvas, history, pane, compare.progress);
+        inside.take_right(8.0);
         let trail_area = inside.take_bottom(4.0 + gap);
         let track = Track { area: inside, played_s: compare.played_s };
         screen(canvas, track, pane);
@@ -59,7 +63,7 @@ fn header(canvas: &mut Canvas, line: Rect, compare: &Compare, paused: bool) {
     let mut rest = line;
     let mut item = |name: &str, value: &dyn Display| {
         rest = canvas.text(rest, Style::body(DIM), name);
-        rest = canvas.text(rest, Style::body(WHITE), format_args!(" {value}  "));
+        rest = canvas.text(rest, Style::body(WHITE), format_args!(" {value}     "));
     };
     item("simulated monitor", &refresh);
     item("target", &target);
@@ -67,7 +71,7 @@ fn header(canvas: &mut Canvas, line: Rect, compare: &Compare, paused: bool) {
         true => item("load", &format_args!("{least} ms")),
         false => item("load", &format_args!("{least}..{most} ms")),
     }
-    let style = Style::body(YELLOW).aligned(Align::Right);
+    let style = Style::body(YELLOW).right();
     match paused {
         true => canvas.text(line, style, "paused"),
         false => canvas.text(
@@ -78,7 +82,7 @@ fn header(canvas: &mut Canvas, line: Rect, compare: &Compare, paused: bool) {
     };
 }
 
-fn legend(canvas: &mut Canvas, line: Rect) {
+fn legend(canvas: &mut Canvas, line: Rect, is_wide: bool) {
     let items: [(Colour, &str, &str); 6] = [
         (WHITE, "the object as scanned out", "object"),
         (YELLOW, "where it ought to be", "ought to be"),
@@ -91,20 +95,32 @@ fn legend(canvas: &mut Canvas, line: Rect) {
     for (colour, long, short) in items {
         canvas
             .fill(Rect::new(rest.x, (line.y + line.height / 2.0 - 4.0).round(), 8.0, 8.0), colour);
-        let label = if line.width < 120.0 * Font::Body.size()[0] { short } else { long };
-        rest = canvas.text(rest, Style::body(DIM), format_args!("  {label}  "));
+        let label = if is_wide { long } else { short };
+        rest = canvas.text(rest, Style::body(DIM), format_args!("    {label}     "));
     }
 }
 
-fn subtitle(pane: &Pane) -> &'static str {
+fn caption(pane: &Pane) -> &'static str {
     let status = pane.status();
-    match (pane.settings().mode, status.pacing) {
-        (Mode::Vsync, _) => "waits for a refresh",
-        (Mode::Limiter, _) => "waits for a timer",
-        (Mode::Uncapped, _) => "never waits",
-        (Mode::Auto, Pacing::Vsync) => "chose vsync",
-        (Mode::Auto, _) if status.swap_interval > 0 => "limiter with vsync",
-        (Mode::Auto, _) => "chose the limiter",
+    match pane.kind {
+        Loop::Vsync => "Waits for each refresh. The bar should be whole, and on the line.",
+        Loop::Limiter => "Waits for a timer. Look for the bar breaking at the orange tear.",
+        Loop::Uncapped => "Never waits. Look for more tears but smaller ones, and little latency.",
+        Loop::PlainCap if pane.figures().error_ms < 0.1 => {
+            "A plain cap and the raw delta. On this monitor its bar too lands on the line."
+        }
+        Loop::PlainCap => {
+            "A plain cap and the raw delta. The bar is whole, but lands beside the line."
+        }
+        Loop::Auto if status.pacing == Pacing::Vsync => {
+            "Chose vsync. The bar should be whole, and on the line."
+        }
+        Loop::Auto if status.swap_interval > 0 => {
+            "Draws each frame for its refresh. The bar is whole, and lands on the line."
+        }
+        Loop::Auto => {
+            "Chose the limiter, as the monitor is slower than the target. Look for tears."
+        }
     }
 }
 
@@ -191,26 +207,33 @@ fn timeline(canvas: &mut Canvas, area: Rect, pane: &Pane, progress: f64) {
     }
 }
 
-fn figures(canvas: &mut Canvas, mut area: Rect, pane: &Pane) {
-    let figures = pane.figures();
-    let error = if area.width < 190.0 { "error" } else { "animation error" };
-    let rows = [
-        ("fps", format_args!("{:.1}", figures.fps), WHITE),
+/// Takes its room off the right of `rest`.
+fn figures(canvas: &mut Canvas, rest: &mut Rect, pane: &Pane, is_wide: bool) {
+    let Figures { fps, error_ms, tears_per_s, latency_ms } = pane.figures();
+    let warning = |is_due| if is_due { ORANGE } else { WHITE };
+    let (error, error_width) = if is_wide { ("animation error", 160.0) } else { ("error", 112.0) };
+    let columns = [
         (
-            error,
-            format_args!("{:.2} ms", figures.error_ms),
-            if figures.error_ms >= 1.0 { ORANGE } else { WHITE },
+            error_width,
+            [
+                (error, format_args!("{error_ms:.2} ms"), warning(error_ms >= VISIBLE_MS)),
+                ("latency", format_args!("{latency_ms:.1} ms"), WHITE),
+            ],
         ),
         (
-            "tears",
-            format_args!("{:.0} /s", figures.tears_per_s),
-            if figures.tears_per_s > 0.0 { ORANGE } else { WHITE },
+            84.0,
+            [
+                ("fps", format_args!("{fps:.1}"), WHITE),
+                ("tears", format_args!("{tears_per_s:.0}/s"), warning(tears_per_s > 0.0)),
+            ],
         ),
-        ("latency", format_args!("{:.1} ms", figures.latency_ms), WHITE),
     ];
-    for (name, value, colour) in rows {
-        let line = area.take_top(LINE);
-        canvas.text(line, Style::body(DIM), name);
-        canvas.text(line, Style::body(colour).aligned(Align::Right), value);
+    for (width, rows) in columns {
+        let mut column = rest.take_right(width);
+        rest.take_right(14.0);
+        for (name, value, colour) in rows {
+            let line = canvas.text(column.take_top(LINE), Style::body(colour).right(), value);
+            canvas.text(line, Style::body(DIM), name);
+        }
     }
 }

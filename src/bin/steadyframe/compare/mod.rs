@@ -1,4 +1,4 @@
-//! `steadyframe compare`: four real pacers on one simulated monitor, in slow motion.
+//! `steadyframe compare`: five loops on one simulated monitor, in slow motion.
 
 mod layout;
 mod pane;
@@ -16,9 +16,9 @@ use crate::limits::Limits;
 use crate::output;
 use crate::steps::{Direction, next_load, next_rate};
 use crate::window::{self, View};
-use pane::Pane;
+use pane::{Loop, Pane};
 
-const MODES: [Mode; 4] = [Mode::Vsync, Mode::Limiter, Mode::Uncapped, Mode::Auto];
+const LOOPS: [Loop; 5] = [Loop::Vsync, Loop::Limiter, Loop::Uncapped, Loop::PlainCap, Loop::Auto];
 /// No real frame is free, and a pane of 100,000 frames a second would show nothing.
 const LEAST_WORK: Duration = Duration::from_micros(200);
 
@@ -46,16 +46,16 @@ pub struct Setup {
 }
 
 impl Setup {
-    fn panes(self) -> [Pane; 4] {
+    fn panes(self) -> [Pane; 5] {
         let load = Load { least: self.load.least.max(LEAST_WORK), ..self.load };
         let model = Model { load, ..Model::new(self.refresh) };
-        MODES.map(|mode| Pane::new(Settings::new(mode, self.target), model))
+        LOOPS.map(|kind| Pane::new(kind, self.target, model))
     }
 }
 
 struct Compare {
     setup: Setup,
-    panes: [Pane; 4],
+    panes: [Pane; 5],
     speed: f64,
     /// Simulated time that has been played, in seconds, up to the refresh on show.
     played_s: f64,
@@ -80,15 +80,15 @@ impl Compare {
         self.panes.iter().fold(heading, |table, pane| {
             let figures = pane.figures();
             format!(
-                "{table}\n  {:8} {:8.2} fps, animation error {:.2} ms, {:.0} tears a second, latency {:.1} ms",
-                pane.name(), figures.fps, figures.error_ms, figures.tears_per_s, figures.latency_ms
+                "{table}\n  {:11} {:8.2} fps, animation error {:.2} ms, {:.0} tears a second, latency {:.1} ms",
+                pane.kind.name(), figures.fps, figures.error_ms, figures.tears_per_s, figures.latency_ms
             )
         })
     }
 }
 
 impl View for Compare {
-    const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1200, 620);
+    const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(960, 600);
 
     fn clear_colour(&self, _: Time) -> Colour {
         palette::BACKDROP
@@ -150,5 +150,35 @@ impl View for Compare {
 
     fn idle(&mut self, _: &mut Schedule) -> Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn compare(refresh_hz: f64, load_ms: u64) -> Compare {
+        let load = Load::steady(Duration::from_millis(load_ms));
+        let refresh = Rate::from_hz(refresh_hz).unwrap();
+        Compare::new(Setup { refresh, target: Rate::HZ_60, load }, 0.04)
+    }
+
+    #[test]
+    fn the_plain_cap_judders_on_144_hz_where_auto_does_not() {
+        let [.., plain, auto] = compare(144.0, 3).panes.map(|pane| pane.figures());
+        assert!((plain.error_ms - 3.33).abs() < 0.05 && auto.error_ms < 0.01);
+        assert!(
+            [plain, auto].iter().all(|it| it.tears_per_s == 0.0 && (it.fps - 60.0).abs() < 0.3)
+        );
+    }
+
+    #[test]
+    fn no_text_is_cut_or_overlaps() {
+        let mut canvas = Canvas::default();
+        for (refresh_hz, load_ms) in [(144.0, 3), (59.94, 0), (50.0, 3), (10.0, 100), (1000.0, 0)] {
+            let compare = compare(refresh_hz, load_ms);
+            let what = format!("{refresh_hz} Hz");
+            canvas.assert_tidy(Compare::SMALLEST, &what, |it| layout::draw(it, &compare, false));
+        }
     }
 }

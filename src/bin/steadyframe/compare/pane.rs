@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use steadyframe::sim::{Model, Score, SimFrame, Simulation};
-use steadyframe::{Settings, Timestamp};
+use steadyframe::sim::{Driver, Model, Score, SimFrame, Simulation};
+use steadyframe::{Mode, Motion, Rate, Settings, Timestamp};
 
 /// The pacer learns the monitor before anything is shown, and figures are there from the start.
 const SETTLING: Duration = Duration::from_secs(2);
@@ -12,7 +12,33 @@ const SCORING: Duration = Duration::from_secs(2);
 /// Refreshes that are remembered, for the timeline and the trail.
 pub const HISTORY: u32 = 12;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Loop {
+    Vsync,
+    Limiter,
+    Uncapped,
+    /// What most games do for 60 fps: a timer, vsync on, and the raw delta.
+    PlainCap,
+    Auto,
+}
+
+impl Loop {
+    pub fn name(self) -> &'static str {
+        if self == Self::PlainCap { "cap + vsync" } else { self.mode().name() }
+    }
+
+    fn mode(self) -> Mode {
+        match self {
+            Self::Vsync => Mode::Vsync,
+            Self::Limiter | Self::PlainCap => Mode::Limiter,
+            Self::Uncapped => Mode::Uncapped,
+            Self::Auto => Mode::Auto,
+        }
+    }
+}
+
 pub struct Pane {
+    pub kind: Loop,
     simulation: Simulation,
     score: Score,
     /// Frames from the start of the history to just beyond the refresh on show.
@@ -47,10 +73,16 @@ pub struct Figures {
 }
 
 impl Pane {
-    pub fn new(settings: Settings, model: Model) -> Self {
+    pub fn new(kind: Loop, target: Rate, mut model: Model) -> Self {
+        let mut settings = Settings::new(kind.mode(), target);
+        if kind == Loop::PlainCap {
+            // The limiter switches vsync off, so here the driver keeps it on.
+            (settings.motion, model.driver) = (Motion::RawDelta, Driver::Forces);
+        }
         let mut simulation = Simulation::new(settings, model);
         simulation.run(SETTLING);
         let mut pane = Self {
+            kind,
             refresh: simulation
                 .machine()
                 .refresh_at_or_before(Timestamp::ZERO + SETTLING + SCORING),
@@ -65,14 +97,6 @@ impl Pane {
             pane.frames.iter().map(|drawn| drawn.frame.shown.at.ns_since(animation_time(drawn)));
         pane.offset_ns = leads.sum::<f64>() / pane.frames.len() as f64;
         pane
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.settings().mode.name()
-    }
-
-    pub fn settings(&self) -> Settings {
-        self.simulation.schedule().settings()
     }
 
     pub fn status(&self) -> steadyframe::Status {

@@ -1,12 +1,15 @@
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
-use super::{Colour, Font};
+use super::font::Glyph;
+use super::{Atlas, Colour, Font, Rect};
 
-/// The smallest canvas that the views are laid out for.
-const SMALLEST: [u32; 2] = [640, 360];
-/// Text is as many times larger as this fits, even on a desktop that does not scale.
-const ROOMY: [u32; 2] = [1100, 640];
+/// The height of a line of body text.
+pub const LINE: f32 = 17.0;
+/// A point grows with a window beyond this size, even on a desktop that does not scale.
+const ROOMY: [u32; 2] = [960, 540];
+/// In pixels for a point. Steps keep a resize from baking the font in each frame.
+const SCALE_STEP: f32 = 0.25;
 
 /// Pixel position, texture position and colour.
 pub type Vertex = [f32; 7];
@@ -19,64 +22,17 @@ pub enum Shape {
     Glyph,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rect {
-    pub x: f32,
-    pub y: f32,
-    pub width: f32,
-    pub height: f32,
-}
-
-impl Rect {
-    pub const fn new(x: f32, y: f32, width: f32, height: f32) -> Self {
-        Self { x, y, width, height }
-    }
-
-    pub fn right(self) -> f32 {
-        self.x + self.width
-    }
-
-    pub fn bottom(self) -> f32 {
-        self.y + self.height
-    }
-
-    pub fn inset(self, by: f32) -> Self {
-        Self::new(self.x + by, self.y + by, self.width - 2.0 * by, self.height - 2.0 * by)
-    }
-
-    /// Cuts a strip off the top and returns it.
-    pub fn take_top(&mut self, height: f32) -> Self {
-        let strip = Self { height, ..*self };
-        (self.y, self.height) = (self.y + height, self.height - height);
-        strip
-    }
-
-    /// Cuts a strip off the bottom and returns it.
-    pub fn take_bottom(&mut self, height: f32) -> Self {
-        self.height -= height;
-        Self { y: self.bottom(), height, ..*self }
-    }
-
-    /// The part of this that lies inside `bounds`.
-    pub fn within(self, bounds: Self) -> Self {
-        let (x, y) = (self.x.max(bounds.x), self.y.max(bounds.y));
-        let (right, bottom) =
-            (self.right().min(bounds.right()), self.bottom().min(bounds.bottom()));
-        Self::new(x, y, right - x, bottom - y)
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
-pub enum Align {
+enum Align {
     Left,
     Right,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
-    pub font: Font,
-    pub colour: Colour,
-    pub align: Align,
+    font: Font,
+    colour: Colour,
+    align: Align,
 }
 
 impl Style {
@@ -88,53 +44,61 @@ impl Style {
         Self { font: Font::Heading, ..Self::body(colour) }
     }
 
-    pub const fn aligned(self, align: Align) -> Self {
-        Self { align, ..self }
+    pub const fn strong(colour: Colour) -> Self {
+        Self { font: Font::Strong, ..Self::body(colour) }
+    }
+
+    pub const fn right(self) -> Self {
+        Self { align: Align::Right, ..self }
     }
 }
 
-/// One frame's quads. Positions are in points: whole multiples of a pixel, so text stays sharp.
-/// Its buffers are reused, so a steady frame allocates nothing.
-#[derive(Debug)]
+/// One frame's quads. Positions are in points, and text is set on whole pixels so that it stays
+/// sharp. Its buffers are reused, so a steady frame allocates nothing.
+#[derive(Debug, Default)]
 pub struct Canvas {
     pixels: [u32; 2],
-    pixels_per_point: f32,
+    atlas: Atlas,
     vertices: Vec<Vertex>,
     batches: Vec<(Shape, Range<usize>)>,
     /// Text goes on top of everything else, in one batch: switching shaders is slow.
     glyphs: Vec<Vertex>,
     text: String,
+    #[cfg(test)]
+    written: Vec<(Rect, bool)>,
 }
 
 impl Canvas {
-    pub fn new() -> Self {
-        Self {
-            pixels: [1, 1],
-            pixels_per_point: 1.0,
-            vertices: Vec::new(),
-            batches: Vec::new(),
-            glyphs: Vec::new(),
-            text: String::new(),
+    /// Replaces the picture with what `draw` draws. It gets at least `smallest` points, if there are
+    /// as many pixels.
+    pub fn compose(
+        &mut self,
+        pixels: [u32; 2],
+        scale_factor: f64,
+        smallest: [u32; 2],
+        draw: impl FnOnce(&mut Self),
+    ) {
+        let times = |size: [u32; 2]| {
+            f32::min(pixels[0] as f32 / size[0] as f32, pixels[1] as f32 / size[1] as f32)
+        };
+        let wanted = (scale_factor as f32).max(times(ROOMY)).min(times(smallest));
+        let pixels_per_point = ((wanted / SCALE_STEP).floor() * SCALE_STEP).max(1.0);
+        if pixels_per_point != self.atlas.pixels_per_point {
+            self.atlas = Atlas::bake(pixels_per_point);
         }
-    }
-
-    /// Replaces the picture with what `draw` draws.
-    pub fn compose(&mut self, pixels: [u32; 2], scale_factor: f64, draw: impl FnOnce(&mut Self)) {
-        let times = |size: [u32; 2]| (pixels[0] / size[0]).min(pixels[1] / size[1]);
-        let wanted = (scale_factor.round() as u32).max(times(ROOMY));
-        self.pixels_per_point = wanted.min(times(SMALLEST)).max(1) as f32;
         self.pixels = pixels;
         self.vertices.clear();
         self.batches.clear();
+        #[cfg(test)]
+        self.written.clear();
         draw(self);
-        self.end_layer();
-    }
-
-    /// Lets what is drawn next cover the text so far.
-    pub fn end_layer(&mut self) {
         let start = self.vertices.len();
         self.vertices.append(&mut self.glyphs);
         self.batches.push((Shape::Glyph, start..self.vertices.len()));
+    }
+
+    pub fn atlas(&self) -> &Atlas {
+        &self.atlas
     }
 
     pub fn pixels(&self) -> [u32; 2] {
@@ -142,7 +106,7 @@ impl Canvas {
     }
 
     pub fn bounds(&self) -> Rect {
-        let [width, height] = self.pixels.map(|side| side as f32 / self.pixels_per_point);
+        let [width, height] = self.pixels.map(|side| side as f32 / self.atlas.pixels_per_point);
         Rect::new(0.0, 0.0, width, height)
     }
 
@@ -160,56 +124,135 @@ impl Canvas {
         }
     }
 
+    /// Fills `rect` over a plain `ground`, and shades the pixels that its left and right edges cut.
+    /// Its place then shows to a fraction of a pixel.
+    pub fn fill_between_pixels(&mut self, rect: Rect, colour: Colour, ground: Colour) {
+        if rect.width <= 0.0 {
+            return;
+        }
+        let scale = self.atlas.pixels_per_point;
+        let (left, right) = (rect.x * scale, rect.right() * scale);
+        let edges = [left.floor(), left.ceil(), right.floor().max(left.ceil()), right.ceil()];
+        for (&from, &to) in edges.iter().zip(&edges[1..]) {
+            let share = ((to.min(right) - from.max(left)) / (to - from)).clamp(0.0, 1.0);
+            let mixed = std::array::from_fn(|it| ground[it] + share * (colour[it] - ground[it]));
+            self.fill(Rect { x: from / scale, width: (to - from) / scale, ..rect }, mixed);
+        }
+    }
+
     pub fn disc(&mut self, [x, y]: [f32; 2], radius: f32, colour: Colour) {
         let rect = Rect::new(x - radius, y - radius, 2.0 * radius, 2.0 * radius);
         self.push(Shape::Disc, rect, Rect::new(-1.0, -1.0, 2.0, 2.0), colour);
     }
 
-    /// Writes one line, centred in the height of `line`, and returns the rest of the line.
+    pub fn width_of(&self, style: Style, text: &str) -> f32 {
+        text.chars().map(|it| self.atlas.advance_points(style.font, it)).sum()
+    }
+
+    /// Writes one line, centred in the height of `line`, and returns the rest of the line. What
+    /// does not fit gives way to an ellipsis.
     pub fn text(&mut self, line: Rect, style: Style, text: impl Display) -> Rect {
         self.text.clear();
         let _ = write!(self.text, "{text}");
-        let [width, height] = style.font.size();
-        let length = self.text.chars().count() as f32 * width;
-        let left = match style.align {
-            Align::Left => line.x,
-
-            Align::Right => line.right() - length,
-        };
-        let top = (line.y + (line.height - height) / 2.0).round();
-        for (index, character) in self.text.chars().enumerate().filter(|&(_, c)| c != ' ') {
-            let [u, v] = style.font.texel(character);
-            let rect = Rect::new(left.round() + index as f32 * width, top, width, height);
-            let corners = self.corners(rect, Rect::new(u, v, width, height), style.colour);
-            self.glyphs.extend(corners);
+        let is_cut = self.width_of(style, self.text.trim_end()) > line.width;
+        if is_cut {
+            let room = line.width - self.width_of(style, "…");
+            while self.width_of(style, &self.text) > room && self.text.pop().is_some() {}
+            self.text.extend((room > 0.0).then_some('…'));
         }
-        Rect { x: left + length, width: line.right() - left - length, ..line }
+        let mut rest = line;
+        let width = self.width_of(style, &self.text);
+        let used = match style.align {
+            Align::Left => {
+                (rest.x, rest.width) = (line.x + width, line.width - width);
+                Rect { width, ..line }
+            }
+            Align::Right => rest.take_right(width),
+        };
+
+        let scale = self.atlas.pixels_per_point;
+        let capitals = style.font.capital_points();
+        let baseline = ((line.y + (line.height + capitals) / 2.0) * scale).round();
+        let mut pen = used.x * scale;
+        for character in self.text.chars() {
+            let (Glyph { texels, corner }, x) = self.atlas.glyph(style.font, character, pen);
+            if texels.width > 0.0 {
+                let pixels = Rect { x: x + corner[0], y: baseline + corner[1], ..texels };
+                self.glyphs.extend(corners(pixels, texels, style.colour));
+            }
+            pen += self.atlas.advance_points(style.font, character) * scale;
+        }
+        #[cfg(test)]
+        self.written.push((
+            Rect { y: baseline / scale - capitals, height: 1.3 * capitals, ..used },
+            is_cut,
+        ));
+        rest
     }
 
     fn push(&mut self, shape: Shape, rect: Rect, texture: Rect, colour: Colour) {
-        let start = self.vertices.len();
-        self.vertices.extend(self.corners(rect, texture, colour));
+        let (start, scale) = (self.vertices.len(), self.atlas.pixels_per_point);
+        let pixels =
+            Rect::new(rect.x * scale, rect.y * scale, rect.width * scale, rect.height * scale);
+        self.vertices.extend(corners(pixels, texture, colour));
         match self.batches.last_mut() {
             Some((last, vertices)) if *last == shape => vertices.end = self.vertices.len(),
             _ => self.batches.push((shape, start..self.vertices.len())),
         }
     }
+}
 
-    fn corners(&self, rect: Rect, texture: Rect, [red, green, blue]: Colour) -> [Vertex; 6] {
-        [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0)].map(
-            |(across, down)| {
-                let x = (rect.x + across * rect.width) * self.pixels_per_point;
-                let y = (rect.y + down * rect.height) * self.pixels_per_point;
-                [
-                    x,
-                    y,
-                    texture.x + across * texture.width,
-                    texture.y + down * texture.height,
-                    red,
-                    green,
-                    blue,
-                ]
-            },
-        )
+fn corners(pixels: Rect, texture: Rect, [red, green, blue]: Colour) -> [Vertex; 6] {
+    [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0)].map(
+        |(across, down)| {
+            let [[x, y], [u, v]] =
+                [pixels, texture].map(|it| [it.x + across * it.width, it.y + down * it.height]);
+            [x, y, u, v, red, green, blue]
+        },
+    )
+}
+
+#[cfg(test)]
+impl Canvas {
+    /// Fails if `draw`'s text is cut short, leaves the window or overlaps other text, in any of
+    /// these windows.
+    pub fn assert_tidy(&mut self, smallest: [u32; 2], what: &str, draw: impl Fn(&mut Self)) {
+        let overlaps = |a: Rect, b: Rect| a.within(b).width > 0.01 && a.within(b).height > 0.01;
+        for (pixels, scale) in
+            [(smallest, 1.0), ([800, 450], 1.0), ([700, 1000], 1.0), ([959, 539], 1.0)]
+        {
+            self.compose(pixels, scale, smallest, &draw);
+            for (index, &(rect, is_cut)) in self.written.iter().enumerate() {
+                let inside = rect.within(self.bounds());
+                let is_whole =
+                    inside.width > rect.width - 0.01 && inside.height > rect.height - 0.01;
+                let is_apart = self.written[..index].iter().all(|it| !overlaps(it.0, rect));
+                assert!(
+                    !is_cut && is_whole && is_apart,
+                    "{what} at {pixels:?}: {rect:?}, cut: {is_cut}"
+                );
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_point_follows_the_desktop_and_the_window_and_always_leaves_room() {
+        for (pixels, scale_factor, pixels_per_point) in [
+            ([640, 360], 1.0, 1.0),
+            ([640, 360], 2.0, 1.0),
+            ([1200, 675], 1.5, 1.5),
+            ([1280, 720], 2.0, 2.0),
+            ([1920, 1080], 1.0, 2.0),
+            ([3840, 2160], 2.0, 4.0),
+        ] {
+            let mut canvas = Canvas::default();
+            canvas.compose(pixels, scale_factor, [640, 360], |_| ());
+            assert_eq!(canvas.atlas.pixels_per_point, pixels_per_point);
+        }
     }
 }

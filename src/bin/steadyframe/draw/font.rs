@@ -1,77 +1,139 @@
-//! Bitmap fonts, baked into one texture.
+//! Noto Sans, rasterised into one texture at the window's scale. Its digits are all of one width.
 
-use std::convert::Infallible;
+use ab_glyph::{Font as _, FontRef, ScaleFont, point};
 
-use embedded_graphics::mono_font::{MonoFont, MonoTextStyle, ascii};
-use embedded_graphics::pixelcolor::BinaryColor;
-use embedded_graphics::prelude::{DrawTarget, Drawable, OriginDimensions, Pixel, Point, Size};
-use embedded_graphics::text::{Baseline, Text};
+use super::Rect;
 
-const CELL_HEIGHT: u32 = 20;
+const BEYOND_ASCII: [char; 2] = ['·', '…'];
+const ASCII: usize = 95;
+const CHARACTERS: usize = ASCII + BEYOND_ASCII.len();
+/// Each glyph is kept at this many offsets within a pixel, so that letters are evenly spaced and
+/// no texel is ever stretched.
+const OFFSETS: usize = 3;
+const WIDTH: usize = 2048;
+/// The height of Noto Sans's capitals, in ems.
+const CAPITALS: f32 = 0.714;
+/// Blending in sRGB makes light text on a dark panel look thin, and this makes up for it.
+const COVERAGE_POWER: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Font {
     Body,
+    Strong,
     Heading,
 }
 
 impl Font {
-    fn bitmap(self) -> &'static MonoFont<'static> {
-        match self {
-            Self::Body => &ascii::FONT_7X13,
-            Self::Heading => &ascii::FONT_10X20,
-        }
+    fn em_points(self) -> f32 {
+        if self == Self::Heading { 19.0 } else { 13.0 }
     }
 
-    /// The width and height of every glyph.
-    pub fn size(self) -> [f32; 2] {
-        let Size { width, height } = self.bitmap().character_size;
-        [width as f32, height as f32]
-    }
-
-    /// The top left texel of a glyph in the atlas, which has one row of ASCII for each font.
-    pub fn texel(self, character: char) -> [f32; 2] {
-        let shown = if character.is_ascii_graphic() { character } else { '?' };
-        [(shown as u32 - ' ' as u32) as f32 * self.size()[0], (self as u32 * CELL_HEIGHT) as f32]
+    pub fn capital_points(self) -> f32 {
+        CAPITALS * self.em_points()
     }
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Glyph {
+    pub texels: Rect,
+    /// From the pen's pixel to its top left corner.
+    pub corner: [f32; 2],
+}
+
+#[derive(Debug, Default)]
 pub struct Atlas {
+    pub pixels_per_point: f32,
     pub texels: Vec<u8>,
+    /// By font, and then by character.
+    characters: Vec<Character>,
+}
+
+#[derive(Debug)]
+struct Character {
+    advance_points: f32,
+    glyphs: [Glyph; OFFSETS],
 }
 
 impl Atlas {
-    pub const SIZE: [u32; 2] = [960, 2 * CELL_HEIGHT];
-
-    pub fn bake() -> Self {
-        let mut atlas = Self { texels: vec![0; (Self::SIZE[0] * Self::SIZE[1]) as usize] };
-        let glyphs: String = (' '..='~').collect();
-        for font in [Font::Body, Font::Heading] {
-            let style = MonoTextStyle::new(font.bitmap(), BinaryColor::On);
-            let origin = Point::new(0, font.texel('!')[1] as i32);
-            let Ok(_) = Text::with_baseline(&glyphs, origin, style, Baseline::Top).draw(&mut atlas);
+    pub fn bake(pixels_per_point: f32) -> Self {
+        let mut atlas = Self { pixels_per_point, ..Self::default() };
+        let mut pen = [0, 0];
+        for font in [Font::Body, Font::Strong, Font::Heading] {
+            let file =
+                if font == Font::Body { ttf_noto_sans::REGULAR } else { ttf_noto_sans::BOLD };
+            let face = FontRef::try_from_slice(file).expect("the font is built in");
+            let ems = face.height_unscaled() / face.units_per_em().expect("the font is built in");
+            let face = face.as_scaled(font.em_points() * pixels_per_point * ems);
+            for character in (' '..='~').chain(BEYOND_ASCII) {
+                let glyphs = std::array::from_fn(|offset| {
+                    let mut glyph = face.scaled_glyph(character);
+                    glyph.position = point(offset as f32 / OFFSETS as f32, 0.0);
+                    let outline = face.outline_glyph(glyph);
+                    outline.map(|outline| atlas.add(&outline, &mut pen)).unwrap_or_default()
+                });
+                let advance_points = face.h_advance(face.glyph_id(character)) / pixels_per_point;
+                atlas.characters.push(Character { advance_points, glyphs });
+            }
         }
         atlas
     }
-}
 
-impl OriginDimensions for Atlas {
-    fn size(&self) -> Size {
-        Self::SIZE.into()
+    pub fn size(&self) -> [usize; 2] {
+        [WIDTH, self.texels.len() / WIDTH]
+    }
+
+    pub fn advance_points(&self, font: Font, character: char) -> f32 {
+        self.character(font, character).advance_points
+    }
+
+    /// The glyph for a pen at `x` pixels, and the pen's pixel.
+    pub fn glyph(&self, font: Font, character: char, x: f32) -> (Glyph, f32) {
+        let (steps, offsets) = ((x * OFFSETS as f32).round(), OFFSETS as f32);
+        let glyph = self.character(font, character).glyphs[steps.rem_euclid(offsets) as usize];
+        (glyph, steps.div_euclid(offsets))
+    }
+
+    fn character(&self, font: Font, character: char) -> &Character {
+        let in_ascii = |character| character as usize - ' ' as usize;
+        let index = match character {
+            ' '..='~' => in_ascii(character),
+            _ => (BEYOND_ASCII.iter().position(|&it| it == character))
+                .map_or(in_ascii('?'), |index| ASCII + index),
+        };
+        &self.characters[font as usize * CHARACTERS + index]
+    }
+
+    /// Glyphs go side by side on shelves, and `pen` is the next free corner.
+    fn add(&mut self, outline: &ab_glyph::OutlinedGlyph, pen: &mut [usize; 2]) -> Glyph {
+        let bounds = outline.px_bounds();
+        let (width, height) = (bounds.width() as usize, bounds.height() as usize);
+        if pen[0] + width > WIDTH {
+            *pen = [0, self.size()[1]];
+        }
+        let [left, top] = *pen;
+        pen[0] += width;
+        self.texels.resize(self.texels.len().max((top + height) * WIDTH), 0);
+        outline.draw(|x, y, coverage| {
+            self.texels[(top + y as usize) * WIDTH + left + x as usize] =
+                (255.0 * coverage.powf(COVERAGE_POWER)) as u8;
+        });
+        Glyph {
+            texels: Rect::new(left as f32, top as f32, bounds.width(), bounds.height()),
+            corner: [bounds.min.x, bounds.min.y],
+        }
     }
 }
 
-impl DrawTarget for Atlas {
-    type Color = BinaryColor;
-    type Error = Infallible;
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(
-        &mut self,
-        pixels: I,
-    ) -> Result<(), Infallible> {
-        for Pixel(at, _) in pixels {
-            self.texels[(at.y * Self::SIZE[0] as i32 + at.x) as usize] = u8::MAX;
+    #[test]
+    fn digits_are_of_one_width_so_that_figures_stand_still() {
+        let atlas = Atlas::bake(1.25);
+        for font in [Font::Body, Font::Strong, Font::Heading] {
+            let zero = atlas.advance_points(font, '0');
+            assert!(zero > 5.0 && ('1'..='9').all(|it| atlas.advance_points(font, it) == zero));
         }
-        Ok(())
     }
 }

@@ -13,7 +13,7 @@ const HITCH: Duration = Duration::from_millis(50);
 
 impl Live {
     pub(super) fn press(&mut self, key: &Key<&str>, schedule: &mut Schedule) {
-        let mut settings = schedule.settings();
+        let mut settings = self.asked;
         let load = &mut self.workload.load;
         match key {
             Key::Character("1" | "a") => settings.mode = Mode::Auto,
@@ -39,13 +39,14 @@ impl Live {
             Key::Character("m") => settings.motion = next(settings.motion),
             Key::Character("s") => self.scene = next(self.scene),
             Key::Character("p") => schedule.set_paused(!schedule.is_paused()),
+            Key::Character("d") => self.hud.has_details = !self.hud.has_details,
             Key::Named(NamedKey::Tab) => self.hud_shown = !self.hud_shown,
             Key::Character("h" | "?") | Key::Named(NamedKey::F1) => {
                 self.help_shown = !self.help_shown
             }
             _ => {}
         }
-        let before = schedule.settings();
+        let before = self.asked;
         // Only auto and the limiter have a target, and a key must not seem dead.
         if settings.target != before.target && settings.mode != Mode::Auto {
             settings.mode = Mode::Limiter;
@@ -57,13 +58,12 @@ impl Live {
         if matches!(settings.mode, Mode::Auto | Mode::Vsync) {
             (settings.limiter, settings.wait) = Default::default();
         }
-        if settings != before {
-            schedule.set_settings(settings);
-        }
+        self.asked = settings;
+        schedule.set_settings(self.scene.pacing(settings));
     }
 }
 
-fn next<T: ValueEnum + PartialEq>(value: T) -> T {
+pub fn next<T: ValueEnum + PartialEq>(value: T) -> T {
     let all = T::value_variants();
     all.iter().cycle().skip_while(|&other| *other != value).nth(1).cloned().unwrap_or(value)
 }

@@ -5,10 +5,12 @@ use std::collections::VecDeque;
 use steadyframe::FrameRecord;
 
 use crate::draw::palette::{BLUE, DIM, ORANGE, WELL, WHITE};
-use crate::draw::{Align, Canvas, Rect, Style};
+use crate::draw::{Canvas, LINE, Rect, Style};
 
-const BARS: usize = 112;
+const BARS: usize = 68;
 const BAR_WIDTH: f32 = 3.0;
+const LABEL_WIDTH: f32 = 36.0;
+pub const WIDTH: f32 = BARS as f32 * BAR_WIDTH + LABEL_WIDTH;
 
 pub struct Graph {
     bars: VecDeque<Bar>,
@@ -55,13 +57,9 @@ impl Graph {
         if target_ms.is_some() {
             canvas.fill(Rect { y, height: 1.0, ..plot }, WHITE);
         }
-        let label = Style::body(DIM).aligned(Align::Right);
+        let (label, line) = (Style::body(DIM).right(), Rect { y: y - LINE, height: LINE, ..area });
         let decimals = if middle_ms < 100.0 { 1 } else { 0 };
-        canvas.text(
-            Rect { y: y - 6.0, height: 13.0, ..area },
-            label,
-            format_args!("{middle_ms:.decimals$}"),
-        );
-        canvas.text(Rect { y: y + 7.0, height: 13.0, ..area }, label, "ms");
+        canvas.text(line, label, format_args!("{middle_ms:.decimals$}"));
+        canvas.text(Rect { y: y - 3.0, ..line }, label, "ms");
     }
 }

@@ -1,10 +1,16 @@
 //! The main window: a scene paced for real, with its HUD and keys.
 
+mod caption;
 mod controls;
 mod graph;
 mod help;
 mod hud;
+mod judge;
+mod lanes;
+mod readings;
 mod scenes;
+#[cfg(test)]
+mod tests;
 mod title;
 
 use std::time::{Duration, Instant};
@@ -16,13 +22,17 @@ use steadyframe::{Clock, Mode, Schedule, Settings, SystemClock, Time};
 use winit::dpi::LogicalSize;
 use winit::keyboard::Key;
 
-use crate::draw::{Canvas, Colour};
+use crate::draw::palette::{PANEL, WHITE};
+use crate::draw::{Canvas, Colour, KEY_LINE_HEIGHT, LINE, Rect, Style};
 use crate::journal::{Journal, LogFile};
 use crate::limits::Limits;
 use crate::output::{self, Format};
 use crate::summary::Summary;
 use crate::window::{self, Ending, View};
-use hud::Hud;
+use caption::Caption;
+use hud::{Circumstances, Hud};
+use judge::Judge;
+use lanes::Lanes;
 pub use scenes::Scene;
 use title::Title;
 
@@ -42,20 +52,11 @@ pub fn run(options: &Options) -> Result<()> {
     let log = options.log.as_ref();
     output::check_outputs(&[log.map(|it| &*it.path), options.window.screenshot.as_deref()], &[])?;
     let limits = Limits::new(options.duration, options.frames)?;
-    let mut live = Live {
-        scene: options.scene,
-        title: Title::default(),
-        hud: Hud::new(),
-        hud_shown: options.hud_shown,
-        help_shown: false,
-        workload: Workload::new(options.load, 0),
-        one_hitch: Duration::ZERO,
-        waiting_mode: Mode::Auto,
-        moving_frames: 0,
-        journal: Journal::new(log)?,
-    };
-    let Ending { mut schedule, elapsed, result } =
-        window::show(&mut live, options.settings, &options.window, &limits)?;
+    let mut live = Live::new(options.settings, options.scene, options.load, Journal::new(log)?);
+    live.hud_shown = options.hud_shown;
+    let settings = options.scene.pacing(options.settings);
+    let Ending { mut schedule, elapsed, result, .. } =
+        window::show(&mut live, settings, &options.window, &limits)?;
 
     let finished = live.journal.finish(&mut schedule, Row::new);
     result?;
@@ -64,7 +65,11 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 struct Live {
+    /// By flags and keys. The scene has a say in what the schedule gets.
+    asked: Settings,
     scene: Scene,
+    lanes: Lanes,
+    judge: Judge,
     title: Title,
     hud: Hud,
     hud_shown: bool,
@@ -77,6 +82,26 @@ struct Live {
     /// Frames drawn while not paused.
     moving_frames: u64,
     journal: Journal,
+}
+
+impl Live {
+    fn new(asked: Settings, scene: Scene, load: Load, journal: Journal) -> Self {
+        Self {
+            asked,
+            scene,
+            lanes: Lanes::new(),
+            judge: Judge::start(),
+            title: Title::default(),
+            hud: Hud::new(),
+            hud_shown: true,
+            help_shown: false,
+            workload: Workload::new(load, 0),
+            one_hitch: Duration::ZERO,
+            waiting_mode: Mode::Auto,
+            moving_frames: 0,
+            journal,
+        }
+    }
 }
 
 impl View for Live {
@@ -94,16 +119,41 @@ impl View for Live {
             std::hint::spin_loop();
         }
         self.moving_frames += u64::from(!schedule.is_paused());
+        self.lanes.update(schedule);
         self.hud.update(schedule);
     }
 
     fn draw(&self, schedule: &Schedule, canvas: &mut Canvas) {
-        let stage = if self.hud_shown { hud::free_area(canvas.bounds()) } else { canvas.bounds() };
-        self.scene.draw(canvas, stage, schedule.time().animation(), self.moving_frames);
+        let (load, animation) = (self.workload.load, schedule.time().animation());
+        let mut stage = canvas.bounds();
+        let hud_areas = self.hud_shown.then(|| {
+            let (hints, caption) =
+                (stage.take_bottom(KEY_LINE_HEIGHT), stage.take_bottom(LINE + 4.0));
+            (self.hud.take_area(&mut stage, schedule, load), caption, hints)
+        });
+        match self.scene {
+            Scene::Bars => scenes::bars(canvas, animation),
+            // Their labels would show through it.
+            Scene::Lanes if self.help_shown => {}
+            Scene::Lanes => self.lanes.draw(canvas, stage, animation, self.hud.readings.screen),
+            Scene::Ring => scenes::ring(canvas, stage, animation),
+            Scene::Grid => scenes::grid(canvas, stage, self.moving_frames),
+            Scene::Clear => {}
+        }
         if self.help_shown {
-            help::draw(canvas, schedule.can_tear());
-        } else if self.hud_shown {
-            self.hud.draw(canvas, schedule, self.workload.load);
+            help::draw(canvas, stage);
+        }
+        if let Some((panel, caption, hints)) = hud_areas {
+            let now = Circumstances { asked: self.asked.mode, load, finding: self.judge.finding() };
+            self.hud.draw(canvas, panel, schedule, now);
+            canvas.fill(caption, PANEL);
+            let text = Caption { scene: self.scene, schedule, lanes: &self.lanes };
+            canvas.text(
+                Rect { y: caption.y + 2.0, ..caption.narrowed(8.0) },
+                Style::body(WHITE),
+                text,
+            );
+            self.draw_hints(canvas, hints, schedule);
         }
     }
 
@@ -116,6 +166,13 @@ impl View for Live {
     }
 
     fn idle(&mut self, schedule: &mut Schedule) -> Result<()> {
-        self.journal.collect(schedule, Wanted::Settled(SystemClock.now()), Row::new)
+        let can_tear = schedule.can_tear();
+        self.journal.collect(schedule, Wanted::Settled(SystemClock.now()), |record| {
+            let row = Row::new(record);
+            if self.hud_shown {
+                self.judge.hear(row, can_tear);
+            }
+            row
+        })
     }
 }

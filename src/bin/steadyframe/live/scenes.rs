@@ -2,6 +2,7 @@ use std::f32::consts::TAU;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use steadyframe::{Mode, Settings};
 
 use crate::draw::palette::{BACKDROP, NAVY, WHITE, YELLOW};
 use crate::draw::{Canvas, Colour, Rect};
@@ -19,6 +20,8 @@ pub enum Scene {
     /// Hard vertical edges, which show tears and judder
     #[default]
     Bars,
+    /// Our delta beside models of common loops, at real speed
+    Lanes,
     /// 49 discs that circle at 60° a second
     Ring,
     /// One cell lit per frame, so that a photograph shows dropped frames
@@ -28,13 +31,11 @@ pub enum Scene {
 }
 
 impl Scene {
-    /// The bars cross the whole window, and the other scenes keep within `stage`.
-    pub fn draw(self, canvas: &mut Canvas, stage: Rect, animation: Duration, frame: u64) {
-        match self {
-            Self::Bars => bars(canvas, phase(animation, SWEEP)),
-            Self::Ring => ring(canvas, stage, phase(animation, ORBIT)),
-            Self::Grid => grid(canvas, stage, frame),
-            Self::Clear => {}
+    /// The lanes change at different refreshes, so they need a frame in each.
+    pub fn pacing(self, asked: Settings) -> Settings {
+        match (self, asked.mode) {
+            (Self::Lanes, Mode::Auto) => Settings { mode: Mode::Vsync, ..asked },
+            _ => asked,
         }
     }
 }
@@ -46,12 +47,12 @@ pub fn clear_colour(animation: Duration) -> Colour {
 
 /// How far through its cycle the animation is. It is wrapped in integers, so it stays as fine
 /// after a month as in the first second.
-fn phase(animation: Duration, cycle: Duration) -> f64 {
+pub fn phase(animation: Duration, cycle: Duration) -> f64 {
     (animation.as_nanos() % cycle.as_nanos()) as f64 / cycle.as_nanos() as f64
 }
 
-fn bars(canvas: &mut Canvas, phase: f64) {
-    let bounds = canvas.bounds();
+pub fn bars(canvas: &mut Canvas, animation: Duration) {
+    let (bounds, phase) = (canvas.bounds(), phase(animation, SWEEP));
     // Each bar's lag behind the white one and its width, as shares of the window.
     let bars = [(0.0, 0.05, WHITE), (0.025, 0.025, NAVY), (0.5, 0.05, NAVY)];
     for (lag, width, colour) in bars {
@@ -63,7 +64,8 @@ fn bars(canvas: &mut Canvas, phase: f64) {
     }
 }
 
-fn ring(canvas: &mut Canvas, stage: Rect, phase: f64) {
+pub fn ring(canvas: &mut Canvas, stage: Rect, animation: Duration) {
+    let phase = phase(animation, ORBIT);
     let radius = 0.42 * stage.width.min(stage.height);
     let [x, y] = [stage.x + stage.width / 2.0, stage.y + stage.height / 2.0];
     for disc in 0..DISCS {
@@ -76,7 +78,7 @@ fn ring(canvas: &mut Canvas, stage: Rect, phase: f64) {
     }
 }
 
-fn grid(canvas: &mut Canvas, stage: Rect, frame: u64) {
+pub fn grid(canvas: &mut Canvas, stage: Rect, frame: u64) {
     let [columns, rows] = GRID;
     let [across, down] = GRID.map(f32::from);
     let side = ((stage.width - 20.0) / across).min((stage.height - 20.0) / down).floor();

@@ -65,10 +65,22 @@ impl Stage {
         self.pacer.repaint(&self.window.surface, &self.window.context)
     }
 
-    fn compose(&mut self, view: &impl View) {
-        let Self { pacer, window, canvas, .. } = self;
-        canvas.compose(window.size.into(), window.window.scale_factor(), |canvas| {
+    fn compose<V: View>(&mut self, view: &V) {
+        let Self { painter, pacer, window, canvas } = self;
+        canvas.compose(window.size.into(), window.window.scale_factor(), V::SMALLEST, |canvas| {
             view.draw(pacer.schedule(), canvas)
         });
+        painter.load_font(canvas.atlas());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_guide_shows_the_loop_as_it_is() {
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let guide = include_str!("../../../../docs/guide.md");
+        let (_, shown) = guide.split_once("```rust").unwrap();
+        assert!(squeezed(include_str!("frame.rs")).contains(squeezed(shown).trim_end_matches('`')));
     }
 }

@@ -1,5 +1,6 @@
 //! The window and its event loop, around whichever [`View`] is shown.
 
+mod desktop;
 mod failure;
 mod frame;
 mod fullscreen;
@@ -23,6 +24,7 @@ use winit::window::{Fullscreen, Window, WindowId};
 use crate::draw::Canvas;
 use crate::limits::Limits;
 use crate::output;
+pub use desktop::Desktop;
 use frame::Stage;
 use gl_window::GlWindow;
 use painter::Painter;
@@ -39,6 +41,7 @@ pub struct Options {
 pub struct Ending {
     pub schedule: Schedule,
     pub elapsed: Duration,
+    pub desktop: Desktop,
     pub result: Result<()>,
 }
 
@@ -59,7 +62,7 @@ pub fn show(
         None => outcome.map_err(|_| anyhow!(failure::CONNECTION_LOST)),
     };
     match shell.ending {
-        Some((schedule, elapsed)) => Ok(Ending { schedule, elapsed, result }),
+        Some(ending) => Ok(Ending { result, ..ending }),
         None => Err(result.err().unwrap_or(anyhow!(failure::CONNECTION_LOST))),
     }
 }
@@ -71,11 +74,12 @@ struct Shell<'a, V> {
     limits: &'a Limits,
     open: Option<Open>,
     failure: Option<anyhow::Error>,
-    ending: Option<(Schedule, Duration)>,
+    ending: Option<Ending>,
 }
 
 struct Open {
     stage: Stage,
+    desktop: Desktop,
     modifiers: ModifiersState,
     opened_at: Instant,
 }
@@ -94,8 +98,9 @@ impl<V: View> Shell<'_, V> {
         }
         let painter = Painter::new(&window).map_err(failure::no_gl)?;
         let pacer = WindowPacer::new(self.settings, window.window.clone(), &window.surface);
-        let stage = Stage { painter, pacer, window, canvas: Canvas::new() };
-        Ok(Open { stage, modifiers: ModifiersState::empty(), opened_at: Instant::now() })
+        let desktop = Desktop::new(&window.window, painter.driver());
+        let stage = Stage { painter, pacer, window, canvas: Canvas::default() };
+        Ok(Open { stage, desktop, modifiers: ModifiersState::empty(), opened_at: Instant::now() })
     }
 
     fn stop_on(&mut self, result: Result<()>, event_loop: &ActiveEventLoop) {
@@ -189,8 +194,11 @@ impl<V: View> ApplicationHandler for Shell<'_, V> {
 
     fn exiting(&mut self, event_loop: &ActiveEventLoop) {
         let Some(mut open) = self.open.take() else { return };
-        let schedule = open.stage.pacer.schedule();
-        self.ending = Some((schedule.clone(), open.opened_at.elapsed()));
+        let (schedule, elapsed) = (open.stage.pacer.schedule().clone(), open.opened_at.elapsed());
+        if self.failure.is_none() {
+            open.desktop.find_monitor(&open.stage.window.window);
+        }
+        self.ending = Some(Ending { schedule, elapsed, desktop: open.desktop, result: Ok(()) });
         if let (Some(path), None) = (&self.options.screenshot, &self.failure) {
             let saved = open.stage.save(self.view, path).map_err(|error| {
                 error.context(format!("cannot save {}", output::plain_path(path)))

@@ -9,6 +9,7 @@ use glow::HasContext;
 use glutin::display::{GetGlDisplay, GlDisplay};
 use steadyframe::{GpuTimer, Schedule};
 
+use super::desktop::Driver;
 use super::gl_window::GlWindow;
 use crate::draw::{Atlas, Canvas, Colour, Shape, Vertex};
 
@@ -24,6 +25,8 @@ pub struct Painter {
     gl: glow::Context,
     programs: Vec<Program>,
     timer: GpuTimer,
+    /// That of the atlas in the texture.
+    pixels_per_point: Option<f32>,
 }
 
 struct Program {
@@ -47,15 +50,30 @@ impl Painter {
                 gl.vertex_attrib_pointer_f32(location, floats, glow::FLOAT, false, stride, offset);
                 gl.enable_vertex_attrib_array(location);
             }
-            upload(&gl, &Atlas::bake())?;
+            gl.bind_texture(glow::TEXTURE_2D, Some(gl.create_texture().map_err(Error::msg)?));
+            gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
             gl.blend_func_separate(
                 glow::SRC_ALPHA,
                 glow::ONE_MINUS_SRC_ALPHA,
                 glow::ZERO,
                 glow::ONE,
             );
-            Ok(Self { timer: GpuTimer::new(&gl), gl, programs })
+            Ok(Self { timer: GpuTimer::new(&gl), gl, programs, pixels_per_point: None })
         }
+    }
+
+    /// Call it before a canvas is drawn. It does nothing unless the scale has changed.
+    pub fn load_font(&mut self, atlas: &Atlas) {
+        if self.pixels_per_point.replace(atlas.pixels_per_point) != Some(atlas.pixels_per_point) {
+            upload(&self.gl, atlas);
+        }
+    }
+
+    pub fn driver(&self) -> Driver {
+        // SAFETY: the context is current.
+        let ask = |name| unsafe { self.gl.get_parameter_string(name) };
+        let [vendor, renderer, version] = [glow::VENDOR, glow::RENDERER, glow::VERSION].map(ask);
+        Driver { vendor, renderer, version }
     }
 
     pub fn set_clear_colour(&self, [red, green, blue]: Colour) {
@@ -159,13 +177,11 @@ fn link(gl: &glow::Context, fragment_source: &str) -> Result<Program> {
     }
 }
 
-fn upload(gl: &glow::Context, atlas: &Atlas) -> Result<()> {
-    let [width, height] = Atlas::SIZE.map(|side| side as i32);
+fn upload(gl: &glow::Context, atlas: &Atlas) {
+    let [width, height] = atlas.size().map(|side| side as i32);
     // SAFETY: the context is current, and the atlas has one byte for each texel, in rows whose
     // length is a multiple of OpenGL's default alignment.
     unsafe {
-        gl.bind_texture(glow::TEXTURE_2D, Some(gl.create_texture().map_err(Error::msg)?));
-        gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
         let texels = glow::PixelUnpackData::Slice(Some(&atlas.texels));
         gl.tex_image_2d(
             glow::TEXTURE_2D,
@@ -179,5 +195,4 @@ fn upload(gl: &glow::Context, atlas: &Atlas) -> Result<()> {
             texels,
         );
     }
-    Ok(())
 }

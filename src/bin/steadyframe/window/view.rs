@@ -8,6 +8,8 @@ use crate::draw::{Canvas, Colour};
 /// What a window shows.
 pub trait View {
     const DEFAULT_SIZE: LogicalSize<u32>;
+    /// The fewest points that it is laid out for.
+    const SMALLEST: [u32; 2] = [640, 360];
 
     fn clear_colour(&self, time: Time) -> Colour;
     fn update(&mut self, schedule: &Schedule);

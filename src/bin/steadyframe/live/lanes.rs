@@ -1,0 +1,236 @@
+//! One block in four lanes, each moved as another loop would move it.
+//!
+//! The window shows a frame in every refresh, and a lane changes only in those that its loop would
+//! reach. The caps are modelled at their best: vsync on, a perfect timer and no lost frames.
+
+use std::time::Duration;
+
+use steadyframe::{Rate, Schedule};
+
+use super::readings::Screen;
+use super::scenes::phase;
+use crate::draw::palette::{DIM, ORANGE, PANEL, SKY, WELL, WHITE};
+use crate::draw::{Canvas, LINE, Rect, Style};
+
+const CROSSING: Duration = Duration::from_millis(1500);
+/// Auto locks to a monitor that is this near a multiple of the target.
+const LOCKS_WITHIN: f64 = 0.005;
+/// Steps and errors that differ by less than this have the same label.
+const ALIKE_S: f64 = 1e-5;
+const VISIBLE_MS: f64 = 1.0;
+const TALLEST: f32 = 110.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Loop {
+    /// Each frame is drawn for the refresh that shows it.
+    Ours,
+    PlainCap,
+    NearCap,
+    HalfRate,
+}
+
+impl Loop {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ours => "steadyframe",
+            Self::PlainCap => "plain cap",
+            Self::NearCap => "near cap",
+            Self::HalfRate => "half rate",
+        }
+    }
+
+    fn how(self) -> &'static str {
+        match self {
+            Self::Ours => "moved by our delta",
+            Self::PlainCap => "moved by the raw delta",
+            Self::NearCap => "just under the refresh rate",
+            Self::HalfRate => "capped at half the target",
+        }
+    }
+
+    /// Under vsync, no loop is faster than the monitor.
+    fn step_s(self, refresh_hz: f64, target_hz: f64) -> f64 {
+        let multiple = (refresh_hz / target_hz).round();
+        let hz = match self {
+            Self::Ours if (refresh_hz / target_hz / multiple - 1.0).abs() <= LOCKS_WITHIN => {
+                refresh_hz / multiple
+            }
+            Self::Ours | Self::PlainCap => target_hz,
+            Self::NearCap => refresh_hz.round() - 1.0,
+            Self::HalfRate => target_hz / 2.0,
+        };
+        1.0 / hz.min(refresh_hz)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Lane {
+    kind: Loop,
+    step_s: f64,
+    /// Since its latest frame was due.
+    since_due_s: f64,
+    /// How far that frame's picture is behind this refresh.
+    behind_s: f64,
+}
+
+pub struct Lanes {
+    lanes: [Lane; 4],
+    period_s: f64,
+}
+
+impl Lanes {
+    pub fn new() -> Self {
+        let period_s = 1.0 / Rate::HZ_60.hz();
+        let lane = |kind| Lane { kind, step_s: period_s, since_due_s: 0.0, behind_s: 0.0 };
+        let lanes = [Loop::Ours, Loop::PlainCap, Loop::NearCap, Loop::HalfRate].map(lane);
+        Self { lanes, period_s }
+    }
+
+    pub fn update(&mut self, schedule: &Schedule) {
+        let (status, delta_s) = (schedule.status(), schedule.time().delta().as_secs_f64());
+        let reported_hz = status.reported_refresh.unwrap_or(Rate::HZ_60).hz();
+        let refresh_hz = status.measured_refresh_hz.unwrap_or(reported_hz);
+        self.period_s = 1.0 / refresh_hz;
+        for lane in &mut self.lanes {
+            lane.step_s = lane.kind.step_s(refresh_hz, schedule.settings().target.hz());
+            lane.since_due_s += delta_s;
+            lane.behind_s += delta_s;
+            // A frame goes to the nearest refresh. The eye does not see a constant delay.
+            let frames = ((lane.since_due_s + self.period_s / 2.0) / lane.step_s).floor();
+            if frames >= 1.0 {
+                lane.since_due_s -= frames * lane.step_s;
+                lane.behind_s = if lane.kind == Loop::Ours { 0.0 } else { lane.since_due_s };
+            }
+        }
+    }
+
+    /// Two lanes that move in the same way on this monitor.
+    pub fn alike(&self) -> Option<[&'static str; 2]> {
+        let is_alike = |a: &Lane, b: &Lane| {
+            (a.step_s - b.step_s).abs() < ALIKE_S
+                && (self.error_s(a) - self.error_s(b)).abs() < ALIKE_S
+        };
+        self.lanes.iter().enumerate().find_map(|(index, a)| {
+            let b = self.lanes[index + 1..].iter().find(|b| is_alike(a, b))?;
+            Some([a.kind.name(), b.kind.name()])
+        })
+    }
+
+    /// The mean. A cap's frames last the whole number of refreshes just below its step or just
+    /// above, each as often as makes the mean right, and all of them move by the step.
+    fn error_s(&self, lane: &Lane) -> f64 {
+        let longer_share = (lane.step_s / self.period_s).fract();
+        let error_s = 2.0 * longer_share * (1.0 - longer_share) * self.period_s;
+        if lane.kind == Loop::Ours { 0.0 } else { error_s }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, stage: Rect, animation: Duration, screen: Screen) {
+        let mut rest = stage.narrowed(8.0);
+        let pitch = ((rest.height - 4.0) / 4.0).min(TALLEST).floor();
+        for lane in &self.lanes {
+            rest.take_top(4.0);
+            let mut track = rest.take_top(pitch - 4.0);
+            self.label(canvas, track.take_top(LINE + 1.0), lane, screen);
+            canvas.fill(track, WELL);
+
+            let behind = lane.behind_s / CROSSING.as_secs_f64();
+            let phase = (phase(animation, CROSSING) - behind).rem_euclid(1.0) as f32;
+            // Three stripes, since edges are where the eye finds a shiver.
+            let (stripe, block) = (8.0, 40.0);
+            let left = track.x - block + phase * (track.width + block);
+            for x in [left, left + 2.0 * stripe, left + 4.0 * stripe] {
+                let stripe = Rect::new(x, track.y + 3.0, stripe, track.height - 6.0);
+                canvas.fill_between_pixels(stripe.within(track), WHITE, WELL);
+            }
+        }
+    }
+
+    fn label(&self, canvas: &mut Canvas, strip: Rect, lane: &Lane, screen: Screen) {
+        canvas.fill(strip, PANEL);
+        let (error_ms, basis) = match lane.kind {
+            Loop::Ours if screen.is_measured => (screen.error_ms, "measured"),
+            Loop::Ours => (screen.error_ms, "estimated"),
+            _ => (self.error_s(lane) * 1e3, "modelled"),
+        };
+        let style = Style::body(if error_ms >= VISIBLE_MS { ORANGE } else { WHITE });
+        let mut line =
+            canvas.text(strip.narrowed(8.0), style.right(), format_args!(" {error_ms:.2} ms"));
+        line = canvas.text(line, Style::body(DIM).right(), format_args!("{basis} animation error"));
+        line = canvas.text(line, Style::strong(SKY), lane.kind.name());
+        let fps = (10.0 / lane.step_s).round() / 10.0;
+        canvas.text(line, Style::body(DIM), format_args!("   {fps} fps, {}", lane.kind.how()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use steadyframe::sim::{Driver, Model, Simulation};
+    use steadyframe::{Mode, Motion, Settings};
+
+    use super::*;
+
+    fn hz(hz: f64) -> Rate {
+        Rate::from_hz(hz).unwrap()
+    }
+
+    /// The lanes after 20 s, and the mean error of each one's steps on the screen.
+    fn watch(refresh_hz: f64) -> (Lanes, [f64; 4]) {
+        let settings = Settings::new(Mode::Vsync, Rate::HZ_60);
+        let mut simulation = Simulation::new(settings, Model::new(hz(refresh_hz)));
+        simulation.run(Duration::from_secs(3));
+        let (mut lanes, mut steps) = (Lanes::new(), [const { Vec::<[f64; 2]>::new() }; 4]);
+        for _ in 0..(20.0 * refresh_hz) as u32 {
+            let frame = simulation.frame();
+            lanes.update(simulation.schedule());
+            for (lane, steps) in lanes.lanes.iter().zip(&mut steps) {
+                let place_s = frame.time.animation().as_secs_f64() - lane.behind_s;
+                if steps.last().is_none_or(|before| place_s - before[0] > 1e-6) {
+                    steps.push([place_s, frame.shown.at.ns_since(Default::default()) / 1e9]);
+                }
+            }
+        }
+        let mean_s = |steps: Vec<[f64; 2]>| {
+            let errors = steps.windows(2).map(|it| (it[1][0] - it[0][0]) - (it[1][1] - it[0][1]));
+            errors.map(f64::abs).sum::<f64>() / steps.len() as f64
+        };
+        (lanes, steps.map(mean_s))
+    }
+
+    #[test]
+    fn each_lane_has_the_error_of_its_label_and_of_the_loop_that_it_models() {
+        for refresh_hz in [50.0, 59.94, 75.0, 100.0, 120.0, 144.0, 165.0, 240.0] {
+            let (lanes, errors_s) = watch(refresh_hz);
+            for (lane, error_s) in lanes.lanes.iter().zip(errors_s) {
+                assert!(
+                    (lanes.error_s(lane) - error_s).abs() < 5e-5,
+                    "{refresh_hz} {:?}",
+                    lane.kind
+                );
+                if lane.kind != Loop::Ours {
+                    let cap = Settings::new(Mode::Limiter, hz(1.0 / lane.step_s));
+                    let model = Model { driver: Driver::Forces, ..Model::new(hz(refresh_hz)) };
+                    let mut plain =
+                        Simulation::new(Settings { motion: Motion::RawDelta, ..cap }, model);
+                    plain.run(Duration::from_secs(3));
+                    let real_s =
+                        plain.run(Duration::from_secs(20)).mean_animation_error().as_secs_f64();
+                    assert!(real_s > error_s - 1e-4, "{refresh_hz} {:?}: {real_s}", lane.kind);
+                }
+            }
+        }
+    }
+
+    /// The display tests find the same in the pixels.
+    #[test]
+    fn the_labels_on_144_hz() {
+        let lanes = watch(144.0).0;
+        let labels = lanes.lanes.map(|lane| format!("{:.2}", lanes.error_s(&lane) * 1e3));
+        assert_eq!(labels, ["0.00", "3.33", "0.10", "2.22"]);
+    }
+
+    #[test]
+    fn a_plain_cap_is_as_good_as_ours_only_on_a_multiple_of_the_target() {
+        let agreed = Some(["steadyframe", "plain cap"]);
+        assert_eq!([59.94, 120.0, 144.0].map(|hz| watch(hz).0.alike()), [agreed, agreed, None]);
+    }
+}
