@@ -15,6 +15,7 @@ fn a_missing_or_dead_display_is_named_and_spares_the_old_log() {
         .finish()
         .assert_fails_with(&["no display", "scripts/run"]);
     assert_eq!(fs::read_to_string(server.path("old.csv")).unwrap(), "kept");
+    Program::start(&server, "check").finish().assert_fails_with(&["no display"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! clock is real here, so bounds are loose, and the exact ones are in `tests/simulated`.
 #![cfg(target_os = "linux")]
 
+mod check;
 mod endurance;
 mod failures;
 mod pixels;

@@ -3,6 +3,7 @@
 //! `cli` turns flags into plain values, a command takes those, and a view only draws. The loop that
 //! draws each frame is in `window/frame.rs`.
 
+mod check;
 mod cli;
 mod compare;
 #[cfg(test)]
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<()> {
     match cli.command {
         None => live::run(&cli.live.options()?),
+        Some(Command::Check(arguments)) => check::run(arguments.format()),
         Some(Command::Compare(arguments)) => compare::run(&arguments.options()),
         Some(Command::Simulate(arguments)) => simulate::run(arguments.options()?),
         Some(Command::Report(arguments)) => report::run(&arguments.options()?),

@@ -107,16 +107,21 @@ fn in_flags(advice: Advice) -> Option<&'static str> {
 
 impl Display for Worded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:", self.kind.name())?;
-        let mut column = self.kind.name().len() + 1;
-        for word in self.message.split_whitespace().chain(self.advice.split_whitespace()) {
-            if column + 1 + word.len() > WRAP_AT {
-                write!(f, "\n ")?;
-                column = 1;
-            }
-            write!(f, " {word}")?;
-            column += 1 + word.len();
-        }
-        Ok(())
+        paragraph(f, self.kind.name(), [&self.message, &self.advice])
     }
+}
+
+/// `name`, and then the texts, wrapped and indented.
+pub fn paragraph(f: &mut fmt::Formatter<'_>, name: &str, texts: [&str; 2]) -> fmt::Result {
+    write!(f, "{name}:")?;
+    let mut column = name.len() + 1;
+    for word in texts.into_iter().flat_map(str::split_whitespace) {
+        if column + 1 + word.len() > WRAP_AT {
+            write!(f, "\n ")?;
+            column = 1;
+        }
+        write!(f, " {word}")?;
+        column += 1 + word.len();
+    }
+    Ok(())
 }

@@ -81,6 +81,13 @@ pub struct LiveArgs {
 }
 
 #[derive(Debug, Args)]
+pub struct CheckArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Debug, Args)]
 pub struct SimulateArgs {
     #[command(flatten)]
     model: ModelArgs,

@@ -3,7 +3,9 @@
 use steadyframe::log::Existing;
 use steadyframe::sim::{Load, Simulation};
 
-use super::{CompareArgs, LiveArgs, ReportArgs, RunArgs, SimulateArgs, WindowArgs, conflict};
+use super::{
+    CheckArgs, CompareArgs, LiveArgs, ReportArgs, RunArgs, SimulateArgs, WindowArgs, conflict,
+};
 use crate::journal::LogFile;
 use crate::output::Format;
 use crate::{compare, live, report, simulate, window};
@@ -23,6 +25,12 @@ impl LiveArgs {
             format: format(self.run.json),
             log: self.run.log_file(),
         })
+    }
+}
+
+impl CheckArgs {
+    pub fn format(self) -> Format {
+        format(self.json)
     }
 }
 

@@ -1,0 +1,88 @@
+//! `steadyframe check`: is this desktop smooth?
+
+mod facts;
+mod quantile;
+mod report;
+mod stalls;
+mod system;
+#[cfg(test)]
+mod tests;
+mod trials;
+mod verdict;
+
+use anyhow::Result;
+use steadyframe::log::Wanted;
+use steadyframe::{Clock, Schedule, SystemClock, Time};
+use winit::dpi::LogicalSize;
+use winit::keyboard::Key;
+
+use crate::draw::palette::{DIM, PANEL, SKY, WELL, WHITE};
+use crate::draw::{Canvas, Colour, LINE, Rect, Style};
+use crate::limits::Limits;
+use crate::output::Format;
+use crate::window::{self, Ending, View};
+use facts::Facts;
+use report::Report;
+use system::System;
+use trials::{LENGTH, Trial, Trials};
+use verdict::Verdict;
+
+pub fn run(format: Format) -> Result<()> {
+    let (limits, mut check) = (Limits::new(Some(LENGTH), None)?, Check(Trials::new()));
+    let settings = Trial::Vsync.settings(60.0);
+    let Ending { schedule, desktop, result, .. } =
+        window::show(&mut check, settings, &window::Options::default(), &limits)?;
+    result?;
+    let Check(mut trials) = check;
+    trials.collect(&schedule, Wanted::All)?;
+    let facts = Facts::new(&trials, &schedule);
+    let verdict = Verdict::new(&trials, &facts, schedule.can_tear());
+    let (version, system) = (env!("CARGO_PKG_VERSION"), System::new(desktop));
+    format.print(&Report { version, system, facts, verdict })
+}
+
+struct Check(Trials);
+
+impl View for Check {
+    /// Small, so that even a software renderer measures the desktop and not itself.
+    const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(340, 90);
+    const SMALLEST: [u32; 2] = [340, 90];
+
+    fn clear_colour(&self, _: Time) -> Colour {
+        PANEL
+    }
+
+    fn update(&mut self, schedule: &Schedule) {
+        let stall = self.0.stall(schedule);
+        if !stall.is_zero() {
+            std::thread::sleep(stall);
+        }
+    }
+
+    fn draw(&self, schedule: &Schedule, canvas: &mut Canvas) {
+        let (total, mut rest) = (schedule.time().total(), canvas.bounds().inset(14.0));
+        canvas.text(
+            rest.take_top(LINE),
+            Style::strong(WHITE),
+            "Checking. Keep this window in view.",
+        );
+        canvas.text(rest.take_top(LINE + 6.0), Style::body(DIM), Trial::at(total).purpose());
+        rest.take_top(6.0);
+        let bar = rest.take_top(12.0);
+        canvas.fill(bar, WELL);
+        canvas.fill(
+            Rect { width: bar.width * total.div_duration_f32(LENGTH), ..bar }.within(bar),
+            SKY,
+        );
+    }
+
+    fn new_title(&mut self, _: &Schedule) -> Option<String> {
+        None
+    }
+
+    fn key(&mut self, _: Key<&str>, _: &mut Schedule) {}
+
+    fn idle(&mut self, schedule: &mut Schedule) -> Result<()> {
+        self.0.advance(schedule, SystemClock.now())
+    }
+}
