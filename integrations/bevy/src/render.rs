@@ -13,7 +13,7 @@ use bevy::render::pipelined_rendering::RenderExtractApp;
 use bevy::render::renderer::{RenderGraph, RenderGraphSystems, render_system};
 use bevy::render::view::window::{ExtractedWindows, create_surfaces, prepare_windows};
 use bevy::render::{Render, RenderApp, RenderSystems};
-use steadyframe::{Clock, SystemClock, Timestamp};
+use steadyframe::{Clock, Rate, SystemClock, Timestamp};
 
 use crate::frame::Begun;
 use crate::window::Watched;
@@ -33,8 +33,23 @@ struct Drawing {
 struct Relay {
     /// When the render world was free to take the latest frame.
     taken_at: Timestamp,
-    /// A frame, and how long the render thread worked on it.
-    drawn: Option<(u64, Duration)>,
+    drawn: Option<Drawn>,
+}
+
+/// How long the render thread took over a frame.
+struct Drawn {
+    frame: u64,
+    drawing: Duration,
+    present: Duration,
+}
+
+impl Drawn {
+    /// A present may be a wait for the monitor, unless it outlasts a refresh. Then the driver was
+    /// drawing, as a software one does there.
+    fn work(&self, refresh: Rate) -> Duration {
+        let is_wait = self.present < refresh.period().mul_f64(1.25);
+        self.drawing + if is_wait { Duration::ZERO } else { self.present }
+    }
 }
 
 #[derive(Resource, Clone, Default)]
@@ -58,8 +73,10 @@ pub fn install(app: &mut App) {
     );
     render.add_systems(Render, acquire.in_set(RenderSystems::PrepareViews));
     if is_pipelined {
-        let finish = (ask_for_feedback, report_drawn).chain();
-        render.add_systems(RenderGraph, finish.in_set(RenderGraphSystems::Finish));
+        let finish = (start_present, ask_for_feedback).in_set(RenderGraphSystems::Finish);
+        render
+            .add_systems(RenderGraph, finish)
+            .add_systems(Render, report_drawn.after(render_system).in_set(RenderSystems::Render));
     } else {
         render
             .add_systems(RenderGraph, (hold, ask_for_feedback).in_set(RenderGraphSystems::Finish))
@@ -98,8 +115,9 @@ fn pace_hand_over(hand_over: &mut SubApp, relay: SharedRelay) {
         extract(main, other);
         {
             let (mut pacer, mut relay) = (pacer.lock(), lock(&relay.0));
-            if let Some((frame, took)) = relay.drawn.take() {
-                pacer.schedule_mut().gpu_finished(frame, took);
+            if let Some(drawn) = relay.drawn.take() {
+                let refresh = pacer.schedule().status().reported_refresh.unwrap_or(Rate::HZ_60);
+                pacer.schedule_mut().gpu_finished(drawn.frame, drawn.work(refresh));
             }
             pacer.schedule_mut().end_frame(start..relay.taken_at.max(start));
         }
@@ -134,10 +152,17 @@ fn ask_for_feedback(
     }
 }
 
+fn start_present(mut drawing: If<ResMut<Drawing>>) {
+    drawing.swap_start = Some(SystemClock.now());
+}
+
 fn report_drawn(drawing: If<Res<Drawing>>, relay: Res<SharedRelay>) {
     let waited = drawing.acquire.end.since(drawing.acquire.start);
-    let took = SystemClock.now().since(drawing.started).saturating_sub(waited);
-    lock(&relay.0).drawn = Some((drawing.frame, took));
+    lock(&relay.0).drawn = drawing.swap_start.map(|swap_start| Drawn {
+        frame: drawing.frame,
+        drawing: swap_start.since(drawing.started).saturating_sub(waited),
+        present: SystemClock.now().since(swap_start),
+    });
 }
 
 fn hold(mut drawing: If<ResMut<Drawing>>, pacer: Res<FramePacer>) {
