@@ -8,8 +8,11 @@ use super::{boot, folder, project};
 const SERVER: &str = "sway:144";
 const REFRESH_HZ: f64 = 144.0;
 const FOLDER: &str = "engines";
-const SECONDS: u32 = 10;
+const SECONDS: u32 = 14;
+/// The emulated machine takes 26 ms over one of Bevy's frames.
+const BEVY_HZ: f64 = 25.0;
 
+const WGPU: &str = "wgpu/target/release/steadyframe-wgpu";
 const BEVY: &str = "bevy/target/release/steadyframe-bevy";
 const PEERS: &str = "bevy/target/release/examples/peers";
 
@@ -32,7 +35,7 @@ const fn peer(name: &'static str, peer: &'static str, flags: &'static str) -> Ru
 }
 
 const RUNS: [Run; 6] = [
-    ours("wgpu, steadyframe", "wgpu/target/release/steadyframe-wgpu", "", 0.05),
+    ours("wgpu, steadyframe", WGPU, "", 0.05),
     ours("Bevy, steadyframe", BEVY, "", 0.3),
     ours("Bevy, steadyframe, not pipelined", BEVY, "--no-pipelining", 0.3),
     peer("Bevy, bevy_framepace", "framepace", ""),
@@ -42,8 +45,9 @@ const RUNS: [Run; 6] = [
 
 pub fn print() -> Result<()> {
     let command = |(index, Run { program, peer, flags, .. }): (usize, &Run)| {
+        let hz = if *program == WGPU { String::new() } else { BEVY_HZ.to_string() };
         let program = project().join("integrations").join(program);
-        format!("'{}' {peer} {SECONDS} {index}.csv {flags} >{index}.txt\n", program.display())
+        format!("'{}' {peer} {SECONDS} {index}.csv {hz} {flags} >{index}.txt\n", program.display())
     };
     boot(SERVER, &folder(FOLDER), &RUNS.iter().enumerate().map(command).collect::<String>())?;
 
@@ -53,7 +57,8 @@ pub fn print() -> Result<()> {
         let seen = Screen::from_log(&folder(FOLDER).join(format!("{index}.csv")), REFRESH_HZ)?;
         let Screen { fps, error_ms, latency_ms, .. } = seen;
         println!("| {} | {fps:.2} | {error_ms:.4} | {latency_ms:.1} |", run.name);
-        let is_met = |most_ms| (fps - 60.0).abs() < 0.12 && error_ms <= most_ms;
+        let target_hz = if run.program == WGPU { 60.0 } else { BEVY_HZ };
+        let is_met = |most_ms| (fps / target_hz - 1.0).abs() < 0.002 && error_ms <= most_ms;
         if run.error_ms.is_some_and(|most_ms| !is_met(most_ms) || !seen.are_counts_true) {
             unmet.push(format!("{}: {seen:?}", run.name));
         }
