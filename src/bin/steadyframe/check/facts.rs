@@ -48,7 +48,7 @@ pub struct Facts {
     /// With vsync, after start-up.
     pub vsync_frames: usize,
     pub missed_refreshes: Option<u64>,
-    /// The median.
+    /// The median. Where display times are not measured, it is what the queue implies.
     pub latency_ms: Option<f64>,
 }
 
@@ -65,12 +65,20 @@ impl Facts {
         let vsync = vsync(status, &uncapped);
         let holds = !matches!(vsync, Vsync::Ignored) && status.is_some();
         let measured_hz = status.filter(|_| holds).and_then(|it| it.measured_refresh_hz);
-        let shown = synced.iter().filter(|it| holds && it.fate != Fate::Dropped);
         let stalled = trials.frames_of(Trial::Stalls);
         let queue_depth = match schedule.throttle() {
             // The compositor asks for each frame.
             Throttle::FrameCallback => holds.then_some(1),
             _ => measured_hz.and_then(|hz| stalls::queue_depth(&stalled, hz)),
+        };
+        let timing_source = status.unwrap_or(schedule.status()).timing_source.into();
+        let shown = synced.iter().filter(|it| holds && it.fate != Fate::Dropped);
+        let latency_ms = |frame: &FrameRecord| {
+            if timing_source != DisplaySource::Estimated {
+                return Some(ms(frame.display.since(frame.start)));
+            }
+            let refreshes = queue_depth? + u8::from(stalls::waits_for_buffer(frame));
+            Some(rounded(f64::from(refreshes) * 1e3 / measured_hz?))
         };
         let limited = settled(Trial::Limiter);
         let limiter_errors_ms =
@@ -83,12 +91,12 @@ impl Facts {
                 .and_then(|hz| keeps_interval(&settled(Trial::EverySecondRefresh), hz)),
             queue_depth,
             variable_refresh: measured_hz.and_then(|hz| stalls::is_variable(&stalled, hz)),
-            timing_source: status.unwrap_or(schedule.status()).timing_source.into(),
+            timing_source,
             limiter_error_ms: quantile(limiter_errors_ms, 0.95),
             vsync_frames: synced.len(),
             missed_refreshes: holds
                 .then(|| synced.iter().map(|it| u64::from(it.missed_refreshes)).sum()),
-            latency_ms: quantile(shown.map(|it| ms(it.display.since(it.start))), 0.5),
+            latency_ms: quantile(shown.filter_map(latency_ms), 0.5),
         }
     }
 }

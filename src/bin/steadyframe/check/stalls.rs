@@ -22,15 +22,18 @@ fn end(frame: &FrameRecord) -> Timestamp {
     frame.start + frame.work + frame.swap
 }
 
+/// Such a driver makes the next frame wait, and not the swap that filled the queue.
+pub fn waits_for_buffer(frame: &FrameRecord) -> bool {
+    frame.buffer_wait > frame.swap / 2
+}
+
 /// The swap of the `n`th frame returns at the refresh that shows frame `n + 1 - depth`, and the
 /// first is shown up to one refresh after its swap.
 pub fn queue_depth(frames: &[FrameRecord], refresh_hz: f64) -> Option<u8> {
     let depths = refills(frames, refresh_hz)?.into_iter().map(|[stalled, last]| {
         let swapped = stalled.start + stalled.work + stalled.buffer_wait;
         let refreshes = end(last).since(swapped).as_secs_f64() * refresh_hz;
-        // A driver that waits for a buffer makes the next frame wait, and not this swap.
-        let waits_a_frame_later = last.buffer_wait > last.swap / 2;
-        (FRAMES_PER_STALL - u64::from(waits_a_frame_later)) as f64 - refreshes
+        (FRAMES_PER_STALL - u64::from(waits_for_buffer(last))) as f64 - refreshes
     });
     quantile(depths, 0.6).map(|depth| depth.ceil().max(1.0) as u8)
 }

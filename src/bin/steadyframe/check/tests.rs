@@ -87,6 +87,7 @@ fn a_wrong_report_is_a_fault_and_a_rounded_or_missing_one_is_not() {
         let (facts, found) =
             check(Model { reported: Rate::from_hz(reported_hz).ok(), ..monitor(refresh_hz) });
         assert!((facts.measured_refresh_hz.unwrap() - refresh_hz).abs() < 0.05, "{facts:?}");
+        assert!((facts.latency_ms.unwrap() - 1e3 / refresh_hz).abs() < 0.05, "{facts:?}");
         assert_eq!((facts.vsync, facts.queue_depth, &found[..]), (Vsync::Works, Some(1), faults));
     }
 }
