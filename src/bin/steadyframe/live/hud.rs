@@ -104,13 +104,13 @@ impl Hud {
         let (delta_ms, total_s) =
             (self.readings.time.delta_secs() * 1e3, time.total().as_secs_f64());
         let mut line = rest.take_top(LINE);
-        let monitor = line.take_right(graph::WIDTH);
+        let monitor = line.take_right(graph::WIDTH + 36.0);
         line = figure(canvas, line, "frame", time.frame_count());
         line = figure(canvas, line, "total", format_args!("{total_s:.1} s"));
         figure(canvas, line, "delta", format_args!("{delta_ms:.3} ms"));
         let monitor =
             figure(canvas, monitor, "reported", Hertz(status.reported_refresh.map(Rate::hz)));
-        figure(canvas, monitor, "seen", Hertz(status.measured_refresh_hz));
+        figure(canvas, monitor, "measured", Hertz(status.measured_refresh_hz));
 
         let Split { work_ms, wait_ms, swap_ms } = self.readings.split;
         let mut line = rest.take_top(LINE);

@@ -76,6 +76,8 @@ struct Lane {
 pub struct Lanes {
     lanes: [Lane; 4],
     period_s: f64,
+    /// The part of a refresh that frames without vsync have left over.
+    spare_refreshes: f64,
 }
 
 impl Lanes {
@@ -83,17 +85,19 @@ impl Lanes {
         let period_s = 1.0 / Rate::HZ_60.hz();
         let lane = |kind| Lane { kind, step_s: period_s, since_due_s: 0.0, behind_s: 0.0 };
         let lanes = [Loop::Ours, Loop::PlainCap, Loop::NearCap, Loop::HalfRate].map(lane);
-        Self { lanes, period_s }
+        Self { lanes, period_s, spare_refreshes: 0.0 }
     }
 
     pub fn update(&mut self, schedule: &Schedule) {
         let (status, delta_s) = (schedule.status(), schedule.time().delta().as_secs_f64());
         let reported_hz = status.reported_refresh.unwrap_or(Rate::HZ_60).hz();
         let refresh_hz = status.measured_refresh_hz.unwrap_or(reported_hz);
+        let is_another_monitor = (self.period_s * refresh_hz - 1.0).abs() > LOCKS_WITHIN;
         self.period_s = 1.0 / refresh_hz;
+        let passed_s = self.whole_refreshes(delta_s * refresh_hz) * self.period_s;
         for lane in &mut self.lanes {
             lane.step_s = lane.kind.step_s(refresh_hz, schedule.settings().target.hz());
-            lane.since_due_s += delta_s;
+            lane.since_due_s = if is_another_monitor { 0.0 } else { lane.since_due_s + passed_s };
             lane.behind_s += delta_s;
             // A frame goes to the nearest refresh. The eye does not see a constant delay.
             let frames = ((lane.since_due_s + self.period_s / 2.0) / lane.step_s).floor();
@@ -102,6 +106,16 @@ impl Lanes {
                 lane.behind_s = if lane.kind == Loop::Ours { 0.0 } else { lane.since_due_s };
             }
         }
+    }
+
+    /// The models keep to whole refreshes, so that none of our own noise gets into them.
+    fn whole_refreshes(&mut self, refreshes: f64) -> f64 {
+        if (refreshes / refreshes.round() - 1.0).abs() < 0.1 {
+            return refreshes.round();
+        }
+        let sum = self.spare_refreshes + refreshes;
+        self.spare_refreshes = sum.fract();
+        sum.floor()
     }
 
     /// Two lanes that move in the same way on this monitor.
@@ -217,6 +231,20 @@ mod tests {
                     assert!(real_s > error_s - 1e-4, "{refresh_hz} {:?}: {real_s}", lane.kind);
                 }
             }
+        }
+    }
+
+    #[test]
+    fn lanes_that_agree_stay_in_line_after_an_uneven_start() {
+        let model = Model { swap_jitter: Duration::from_millis(2), ..Model::new(hz(59.94)) };
+        let (mut simulation, mut lanes) =
+            (Simulation::new(Settings::default(), model), Lanes::new());
+        for frame in 0..3000 {
+            simulation.frame();
+            lanes.update(simulation.schedule());
+            assert!(
+                frame < 100 || (lanes.lanes[0].behind_s - lanes.lanes[1].behind_s).abs() < 1e-4
+            );
         }
     }
 
