@@ -87,3 +87,59 @@ fn clock_after(delta: Duration) -> Time<Real> {
     clock.advance_by(delta);
     clock
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy::time::TimePlugin;
+    use steadyframe::{Mode, Rate, Settings};
+
+    use super::*;
+    use crate::SteadyframePlugin;
+
+    fn app() -> App {
+        let mut app = App::new();
+        let settings = Settings::new(Mode::Limiter, Rate::from_hz(100.0).unwrap());
+        app.add_plugins((SteadyframePlugin, TimePlugin)).insert_resource(PacingSettings(settings));
+        app
+    }
+
+    /// The pacer's delta, and Bevy's.
+    fn update(app: &mut App) -> [Duration; 2] {
+        app.update();
+        let ours = app.world().resource::<FramePacer>().read(|schedule| schedule.time().delta());
+        [ours, app.world().resource::<Time>().delta()]
+    }
+
+    #[test]
+    fn bevys_time_has_the_pacers_delta_and_real_time_is_the_clocks() {
+        let mut app = app();
+        let deltas = [(); 20].map(|()| update(&mut app));
+        assert!(deltas.iter().all(|[ours, bevys]| ours == bevys));
+        let (time, real) = (app.world().resource::<Time>(), app.world().resource::<Time<Real>>());
+        assert_eq!(time.elapsed(), deltas.iter().map(|it| it[0]).sum());
+        assert!(real.elapsed() > Duration::from_millis(150) && real.elapsed() != time.elapsed());
+    }
+
+    #[test]
+    fn a_games_speed_pause_and_manual_steps_still_apply() {
+        let mut app = app();
+        app.update();
+        app.world_mut().resource_mut::<Time<Virtual>>().set_relative_speed(2.0);
+        let [ours, bevys] = update(&mut app);
+        assert!(!ours.is_zero() && bevys.abs_diff(2 * ours) < Duration::from_micros(1));
+        app.world_mut().resource_mut::<Time<Virtual>>().pause();
+        assert_eq!(update(&mut app)[1], Duration::ZERO);
+
+        let step = Duration::from_millis(3);
+        app.insert_resource(Time::<Virtual>::default());
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(step));
+        assert_eq!(update(&mut app)[1], step);
+    }
+
+    #[test]
+    fn a_reactive_app_is_not_paced() {
+        let mut app = app();
+        app.insert_resource(WinitSettings::desktop_app()).update();
+        assert_eq!(app.world().resource::<FramePacer>().read(|it| it.time().frame_count()), 0);
+    }
+}
