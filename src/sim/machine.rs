@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use super::monitor::{Flip, Monitor};
 use super::random::Random;
-use super::{Blocking, Driver, Feedback, Load, Model, Shown, SimClock, Workload};
+use super::{Blocking, Driver, Feedback, Load, Model, Shown, SimClock, Spikes, Workload};
 use crate::{Clock, Presentation, Scanout, Schedule, Throttle, Timestamp, TimingSource};
 
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,10 @@ pub struct Machine {
     random: Random,
     workload: Workload,
     swap_cost: Workload,
+    gpu_spread: Duration,
+    spikes: Option<Spikes>,
+    /// For those two, so that they leave the rest of a seed's run as it is.
+    load_random: Random,
     monitor: Monitor,
     lapse_until: Timestamp,
     has_gpu_timer: bool,
@@ -60,6 +64,9 @@ impl Machine {
             workload: Workload::new(model.load, random.fork().0),
             monitor: Monitor::new(&model, Timestamp::ZERO - random.up_to(model.refresh.period())),
             swap_cost: Workload::new(Load::default(), !model.seed),
+            gpu_spread: Duration::ZERO,
+            spikes: None,
+            load_random: Random(!model.seed).fork(),
             lapse_until: Timestamp::ZERO,
             has_gpu_timer: true,
             has_refresh_ticks: false,
@@ -112,6 +119,16 @@ impl Machine {
     /// does.
     pub fn set_swap_cost(&mut self, cost: Load) {
         self.swap_cost.load = cost;
+    }
+
+    /// Makes each frame take up to this much longer on the GPU than [`Model::gpu`], at random.
+    pub fn set_gpu_spread(&mut self, spread: Duration) {
+        self.gpu_spread = spread;
+    }
+
+    /// Makes the CPU work of a few frames take longer. `None` ends that.
+    pub fn set_spikes(&mut self, spikes: Option<Spikes>) {
+        self.spikes = spikes;
     }
 
     /// Sets whether [`inform`](Self::inform) tells GPU times. At first it does.
@@ -173,6 +190,9 @@ impl Machine {
     /// Spends one frame's CPU work.
     pub fn work(&mut self) {
         self.clock.advance(self.workload.next_frame(self.clock.now().since(Timestamp::ZERO)));
+        if let Some(spikes) = self.spikes.filter(|it| self.load_random.chance(it.share)) {
+            self.clock.advance(spikes.length);
+        }
     }
 
     /// The frame's first draw call.
@@ -185,7 +205,8 @@ impl Machine {
     /// Swaps the frame with this [`Time::frame_count`](crate::Time::frame_count).
     pub fn swap(&mut self, frame: u64, swap_interval: u32) -> Shown {
         self.clock.advance(self.swap_cost.next_frame(self.clock.now().since(Timestamp::ZERO)));
-        let (now, gpu) = (self.clock.now(), self.model.gpu);
+        let now = self.clock.now();
+        let gpu = self.model.gpu + self.load_random.up_to(self.gpu_spread);
         let interval = match self.model.driver {
             _ if now < self.lapse_until => 0,
             Driver::Honours => swap_interval,

@@ -31,4 +31,4 @@ pub use model::{Blocking, Driver, Feedback, Model};
 pub use monitor::Shown;
 pub use score::Score;
 pub use simulation::{SimFrame, Simulation};
-pub use workload::{Hitch, Load, Workload};
+pub use workload::{Hitch, Load, Spikes, Workload};

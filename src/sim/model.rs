@@ -29,7 +29,9 @@ pub struct Model {
     pub timers: Timers,
     /// CPU work per frame.
     pub load: Load,
-    /// GPU work per frame. It starts at the swap.
+    /// GPU work per frame. It starts at the swap. [`Machine::set_gpu_spread`] makes it vary.
+    ///
+    /// [`Machine::set_gpu_spread`]: super::Machine::set_gpu_spread
     pub gpu: Duration,
     /// The same seed gives the same run.
     pub seed: u64,

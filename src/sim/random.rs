@@ -18,6 +18,11 @@ impl Random {
         Self(self.next())
     }
 
+    /// True in this `share` of calls.
+    pub fn chance(&mut self, share: f64) -> bool {
+        (self.next() as f64) < share * u64::MAX as f64
+    }
+
     /// Uniform from zero to `most`.
     pub fn up_to(&mut self, most: Duration) -> Duration {
         Duration::from_nanos(((u128::from(self.next() >> 32) * most.as_nanos()) >> 32) as u64)

@@ -29,6 +29,15 @@ pub struct Hitch {
     pub every: Duration,
 }
 
+/// Rare frames that take longer, at random.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spikes {
+    /// How much longer they take.
+    pub length: Duration,
+    /// The share of frames that do, from 0 to 1.
+    pub share: f64,
+}
+
 /// Draws each frame's work from a [`Load`].
 #[derive(Clone, Debug)]
 pub struct Workload {

@@ -41,7 +41,7 @@ pub enum Change {
     Feedback(Feedback),
     Load(Load),
     Hitch(Option<Hitch>),
-    Gpu(Duration),
+    Gpu(Load),
     Mode(Mode),
     Target(Rate),
     Blank(Duration),
@@ -103,7 +103,10 @@ fn apply(change: Change, simulation: &mut Simulation) {
         Change::Feedback(feedback) => model.feedback = feedback,
         Change::Load(load) => model.load = Load { hitch: model.load.hitch, ..load },
         Change::Hitch(hitch) => model.load.hitch = hitch,
-        Change::Gpu(gpu) => model.gpu = gpu,
+        Change::Gpu(gpu) => {
+            model.gpu = gpu.least;
+            simulation.machine_mut().set_gpu_spread(gpu.spread);
+        }
         Change::Mode(mode) => simulation.schedule_mut().set_settings(Settings { mode, ..settings }),
         Change::Target(target) => {
             simulation.schedule_mut().set_settings(Settings { target, ..settings })

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use clap::Args;
 use steadyframe::Rate;
-use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Machine, Model, Timers};
+use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Machine, Model, Spikes, Timers};
 
 use super::values::{self, Reported};
 use super::{LoadArgs, conflict, script};
@@ -45,9 +45,12 @@ pub struct ModelArgs {
     /// Sleeps end only on ticks this far apart, such as 15.6
     #[arg(long, value_name = "MS", default_value = "0", value_parser = values::millis)]
     timer_tick: Duration,
-    /// GPU work per frame
-    #[arg(long, value_name = "MS", default_value = "0", value_parser = values::millis)]
-    gpu: Duration,
+    /// GPU work per frame, or a range such as 4..6
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = values::load)]
+    gpu: Load,
+    /// Rare slow frames, at random: 25@1% is 25 ms more work in one frame of 100
+    #[arg(long, value_name = "MS@PERCENT", value_parser = values::spikes)]
+    spikes: Option<Spikes>,
     /// Give the pacer no GPU times
     #[arg(long)]
     no_gpu_timer: bool,
@@ -71,6 +74,8 @@ pub struct ModelArgs {
 impl ModelArgs {
     /// Gives `machine` what a [`Model`] does not hold.
     pub fn equip(&self, machine: &mut Machine) {
+        machine.set_gpu_spread(self.gpu.spread);
+        machine.set_spikes(self.spikes);
         machine.set_gpu_timer(!self.no_gpu_timer);
         machine.set_refresh_ticks(self.refresh_ticks);
         machine.set_swap_cost(self.swap_cost.unwrap_or_default());
@@ -113,7 +118,7 @@ impl ModelArgs {
             feedback: self.feedback.map_or(Feedback::Absent, Feedback::After),
             timers: Timers { jitter: self.wake_jitter, tick: self.timer_tick },
             load: load.load_or(Model::new(self.refresh).load),
-            gpu: self.gpu,
+            gpu: self.gpu.least,
             seed: self.seed,
         })
     }

@@ -42,7 +42,7 @@ fn change(text: &str) -> Result<Change, String> {
         ),
         "load" => Change::Load(values::load(value)?),
         "hitch" => Change::Hitch(or_none(value, values::hitch)?),
-        "gpu" => Change::Gpu(values::millis(value)?),
+        "gpu" => Change::Gpu(values::load(value)?),
         "mode" => Change::Mode(word(value)?),
         "hz" => Change::Target(value.parse::<Rate>().map_err(|error| error.to_string())?),
         "blank" => Change::Blank(values::seconds(value)?),

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use steadyframe::Rate;
-use steadyframe::sim::{Hitch, Load};
+use steadyframe::sim::{Hitch, Load, Spikes};
 use winit::dpi::LogicalSize;
 
 type Parsed<T> = Result<T, String>;
@@ -90,6 +90,12 @@ pub fn hitch(text: &str) -> Parsed<Hitch> {
         "expected MS@SECONDS, such as 40@2: 0 to 1000 milliseconds, every 0.001 seconds or more",
     )?;
     Ok(Hitch { length: millis(length)?, every: seconds(every)? })
+}
+
+pub fn spikes(text: &str) -> Parsed<Spikes> {
+    let (length, percent) = text.split_once('@').ok_or("expected MS@PERCENT, such as 25@1%")?;
+    let percent: f64 = within(percent.trim_end_matches('%'), 0.0..=100.0, "a percentage")?;
+    Ok(Spikes { length: millis(length)?, share: percent / 100.0 })
 }
 
 pub fn png_path(text: &str) -> Parsed<PathBuf> {
