@@ -5,13 +5,18 @@ mod deltas;
 mod limiters;
 mod rival;
 mod rounds;
+mod rules;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/scenarios/mod.rs"]
+mod scenarios;
+mod scoreboard;
 mod vblank;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use steadyframe::Rate;
+use steadyframe::{Rate, Settings};
 
 /// Measures limiters on the real clock, interleaved in short rounds
 #[derive(Parser)]
@@ -35,6 +40,17 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Error, latency and frame rate beside a plain loop's, on 378 simulated machines under load
+    Scoreboard {
+        /// Other luck: of the work, the jitter and the monitor's phase
+        #[arg(long, default_value_t = 0)]
+        seed: u32,
+    },
+    /// How often noise defeats the pacer, on random simulated machines
+    Rules {
+        #[arg(long, default_value_t = 20_000)]
+        scenarios: u64,
+    },
     /// Animation error on the simulator, against models of other ways to get a delta
     Deltas,
     /// The pacer's own cost per frame
@@ -52,6 +68,10 @@ enum Command {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     match &arguments.command {
+        Some(Command::Scoreboard { seed }) => {
+            scoreboard::print(Settings::default(), (*seed).into())
+        }
+        Some(Command::Rules { scenarios }) => rules::print(*scenarios),
         Some(Command::Deltas) => deltas::print(),
         Some(Command::Bookkeeping) => bookkeeping::print(),
         Some(Command::Vblank { prefix }) => vblank::print(prefix),

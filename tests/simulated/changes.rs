@@ -6,17 +6,15 @@ use std::time::Duration;
 use steadyframe::sim::{Blocking, Driver, Feedback, Load, Model, Score, Simulation};
 use steadyframe::{Capabilities, Mode, Motion, Notice, Pacing, Reason, Settings, Timestamp};
 
-use crate::{assert_near, display_steps_ms, frames, hz, mode, monitor, ms, notices, secs, settled};
+use crate::{
+    assert_near, between, display_steps_ms, frames, hz, mode, monitor, ms, notices, secs, settled,
+};
 
 const PROMPT: Feedback = Feedback::After(Duration::ZERO);
 const DEEP: NonZeroU8 = NonZeroU8::new(2).unwrap();
 
 fn auto(model: Model) -> Simulation {
     settled(Settings::default(), model)
-}
-
-fn between(least_ms: f64, most_ms: f64) -> Load {
-    Load { least: ms(least_ms), spread: ms(most_ms - least_ms), hitch: None }
 }
 
 /// Checks the ten seconds that begin three seconds from now.

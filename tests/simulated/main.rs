@@ -5,37 +5,19 @@ mod changes;
 mod counting;
 mod display_time;
 mod fixed_step;
+mod invariants;
 mod limiter;
 mod modes;
 mod properties;
-mod rules;
+#[allow(dead_code, reason = "the benchmark uses the rest")]
+#[path = "../scenarios/mod.rs"]
+mod scenarios;
 mod ticker;
 mod time;
 
-use std::time::Duration;
-
+use scenarios::{between, hz, mode, monitor, ms, secs};
 use steadyframe::sim::{Model, SimFrame, Simulation};
-use steadyframe::{Mode, Notice, Rate, Settings};
-
-fn hz(hz: f64) -> Rate {
-    Rate::from_hz(hz).unwrap()
-}
-
-fn ms(ms: f64) -> Duration {
-    Duration::from_secs_f64(ms / 1e3)
-}
-
-fn secs(seconds: f64) -> Duration {
-    Duration::from_secs_f64(seconds)
-}
-
-fn monitor(refresh_hz: f64) -> Model {
-    Model::new(hz(refresh_hz))
-}
-
-fn mode(mode: Mode, target_hz: f64) -> Settings {
-    Settings::new(mode, hz(target_hz))
-}
+use steadyframe::{Notice, Settings};
 
 /// A simulation that has had two seconds to learn its machine.
 fn settled(settings: Settings, model: Model) -> Simulation {

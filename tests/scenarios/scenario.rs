@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
-use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Machine, Model, Timers};
+use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Machine, Model, Spikes, Timers};
 use steadyframe::{Latency, Mode, Settings, Wait};
 
-use crate::{hz, mode, monitor, ms, secs};
+use super::{hz, mode, monitor, ms, secs};
 
 /// Everything that a pacer runs on and with.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,15 +17,32 @@ pub struct World {
     pub settings: Settings,
     pub model: Model,
     pub swap_cost: Load,
+    pub gpu_spread: Duration,
+    pub spikes: Option<Spikes>,
     pub gpu_timer: bool,
     pub refresh_ticks: bool,
     pub long_wake_ups: Option<Hitch>,
 }
 
 impl World {
+    pub fn new(settings: Settings, model: Model) -> Self {
+        Self {
+            settings,
+            model,
+            swap_cost: Load::default(),
+            gpu_spread: Duration::ZERO,
+            spikes: None,
+            gpu_timer: true,
+            refresh_ticks: false,
+            long_wake_ups: None,
+        }
+    }
+
     pub fn set_up(&self, machine: &mut Machine) {
         machine.set_model(self.model);
         machine.set_swap_cost(self.swap_cost);
+        machine.set_gpu_spread(self.gpu_spread);
+        machine.set_spikes(self.spikes);
         machine.set_gpu_timer(self.gpu_timer);
         machine.set_refresh_ticks(self.refresh_ticks);
         machine.clock().set_long_wake_ups(self.long_wake_ups);
@@ -150,6 +167,8 @@ impl Dice {
             } else {
                 Load::default()
             },
+            gpu_spread: model.gpu / self.pick(&[4, 1000]),
+            spikes: None,
         }
     }
 

@@ -6,7 +6,7 @@ use steadyframe::sim::{Blocking, Driver, Machine, Shown, SimClock, Simulation};
 use steadyframe::{Clock, Mode, PreciseWait, Rate, Timestamp, Wait};
 
 use super::scenario::{Event, Scenario, World};
-use crate::{hz, ms, secs};
+use super::{hz, ms, secs};
 
 /// The time that pacing has to recover in.
 pub const SETTLING: Duration = Duration::from_secs(3);
@@ -97,6 +97,7 @@ pub fn is_beyond_knowing(world: &World) -> bool {
         model.load.least
             + model.load.spread
             + model.gpu
+            + world.gpu_spread
             + world.swap_cost.least
             + world.swap_cost.spread,
     );
@@ -145,8 +146,10 @@ impl Loop for Plain {
         if !has_cap {
             machine.await_callback();
         }
+        let is_own_rate = (refresh_hz / world.settings.target.hz() - 1.0).abs() <= 0.005;
         let (rate, interval) = match world.settings.mode {
             Mode::Vsync => vsync_pace(world),
+            Mode::Auto if is_held(world) && is_own_rate => (None, 1),
             _ => (target(world), u32::from(!tears(world))),
         };
         let waits_before_swap = world.settings.wait == Wait::BeforeSwap && !is_held(world);
@@ -242,6 +245,7 @@ pub fn play<L: Loop>(
 pub struct Outcome {
     pub fps: f64,
     pub error_ms: f64,
+    pub latency_ms: f64,
     /// The share of frames that were not shown whole.
     pub torn: f64,
 }
@@ -261,10 +265,12 @@ impl Outcome {
             }
         }
         let count = frames.len() as f64;
+        let latency: Duration = frames.iter().map(|it| it.shown.at.since(it.start)).sum();
         Self {
             fps: (count - 1.0)
                 / frames[frames.len() - 1].start.since(frames[0].start).as_secs_f64(),
             error_ms: error.as_secs_f64() * 1e3 / f64::from(steps),
+            latency_ms: latency.as_secs_f64() * 1e3 / count,
             torn: frames.iter().filter(|frame| frame.shown.tear.is_some()).count() as f64 / count,
         }
     }

@@ -1,12 +1,32 @@
-//! The rules that one run can be checked against.
+//! What holds always, on random machines and through random events.
+//!
+//! `PROPTEST_CASES` raises the number of scenarios, and `FIRST_SEED` picks others.
 
 use steadyframe::sim::{Driver, Simulation};
-use steadyframe::{Capabilities, Fate, Mode, Reason, Timestamp};
+use steadyframe::{Capabilities, Mode, Reason, Timestamp};
 
-use super::loops::{Frame, Phase, is_beyond_knowing, may_tear, play, target};
-use super::scenario::{Scenario, World};
-use super::{assert_always, assert_nearly_always, ensure};
-use crate::{ms, secs};
+use crate::ms;
+use crate::scenarios::loops::{Frame, Phase, may_tear, play, target};
+use crate::scenarios::scenario::{Scenario, World};
+
+fn seeds() -> std::ops::Range<u64> {
+    let setting = |name| Some(std::env::var(name).ok()?.parse().unwrap());
+    let first = setting("FIRST_SEED").unwrap_or(0);
+    first..first + setting("PROPTEST_CASES").unwrap_or(1000)
+}
+
+#[track_caller]
+fn assert_always(check: impl Fn(&Scenario) -> Result<(), String>) {
+    for seed in seeds() {
+        let scenario = Scenario::new(seed);
+        assert_eq!(check(&scenario), Ok(()), "seed {seed}: {scenario}");
+    }
+}
+
+/// `Ok` if the rule `holds`.
+fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(fault()) }
+}
 
 /// The first fault that `check` finds with a frame of ours.
 fn each_frame(
@@ -25,7 +45,7 @@ fn each_frame(
 }
 
 #[test]
-fn rule_1_animation_keeps_real_time() {
+fn animation_keeps_real_time() {
     assert_always(|scenario| {
         // How far the animation may have been ahead of the screen, at the least and at the most.
         let (mut animated, mut least_ms, mut most_ms) = (Timestamp::ZERO, f64::MIN, f64::MAX);
@@ -45,7 +65,7 @@ fn rule_1_animation_keeps_real_time() {
 }
 
 #[test]
-fn rule_4_no_measurement_turns_vsync_off() {
+fn no_measurement_turns_vsync_off() {
     assert_always(|scenario| {
         let mut was_refused = false;
         each_frame(scenario, |simulation, world, _, _| {
@@ -59,7 +79,7 @@ fn rule_4_no_measurement_turns_vsync_off() {
 }
 
 #[test]
-fn rule_5_no_probe_or_lapse_is_a_burst() {
+fn no_probe_or_lapse_is_a_burst() {
     assert_always(|scenario| {
         let (mut extra, mut previous) = (0.0, Timestamp::ZERO);
         let mut probed_at = Timestamp::ZERO;
@@ -90,23 +110,7 @@ fn rule_5_no_probe_or_lapse_is_a_burst() {
 }
 
 #[test]
-fn rule_5_probing_does_not_repeat() {
-    assert_nearly_always(0.005, |scenario| {
-        let (mut probes, mut probed_at) = (0, Timestamp::ZERO);
-        each_frame(scenario, |simulation, _, frame, phase| {
-            if simulation.schedule().status().reason == Reason::Probing {
-                let is_new =
-                    frame.start.since(std::mem::replace(&mut probed_at, frame.start)) > secs(1.0);
-                probes += u32::from(is_new && phase == Phase::Settled);
-            }
-            // A heavy load can take this long to give one more fact away.
-            ensure(probes <= 1, || "a second probe".into())
-        })
-    });
-}
-
-#[test]
-fn rule_6_setting_the_same_again_changes_nothing() {
+fn setting_the_same_again_changes_nothing() {
     assert_always(|scenario| {
         let mut left_alone = Vec::new();
         play::<Simulation>(scenario, |_, _, frame, _| {
@@ -123,42 +127,5 @@ fn rule_6_setting_the_same_again_changes_nothing() {
                 "another frame".into()
             })
         })
-    });
-}
-
-#[test]
-fn rule_7_counts_agree_with_the_screen() {
-    assert_nearly_always(0.005, |scenario| {
-        // Per frame: ours and the screen's missed refreshes, and whether each had it dropped.
-        let (mut screen, mut ours) = (Vec::new(), Vec::new());
-        let (mut missed_before, mut first) = (0, None);
-        let world = scenario.last();
-        play::<Simulation>(scenario, |simulation, _, frame, phase| {
-            let missed = simulation.missed_refreshes();
-            let missed = missed - std::mem::replace(&mut missed_before, missed);
-            if phase == Phase::Settled {
-                let first = *first.get_or_insert(simulation.schedule().time().frame_count());
-                screen.push((missed, frame.shown.at));
-                let oldest = simulation.schedule().recent_frames().next().unwrap();
-                ours.extend(Some(*oldest).filter(|it| it.time.frame_count() >= first));
-            }
-        });
-        let is_dropped = |pair: &[(u64, Timestamp)]| pair[0].1 == pair[1].1;
-        let dropped = screen.windows(2).take(ours.len()).filter(|pair| is_dropped(pair)).count();
-        let missed: u64 = screen.iter().take(ours.len()).map(|&(missed, _)| missed).sum();
-        let counted_missed: u64 = ours.iter().map(|it| u64::from(it.missed_refreshes)).sum();
-        let count = |fate| ours.iter().filter(|it| it.fate == fate).count();
-        let (counted_dropped, unseen) = (count(Fate::Dropped), count(Fate::Unseen));
-        let fault = || {
-            format!(
-                "{counted_missed} missed for {missed}, {counted_dropped} dropped for {dropped}, {unseen} unseen of {}",
-                ours.len()
-            )
-        };
-        ensure((counted_dropped..=counted_dropped + unseen).contains(&dropped), fault)?;
-        // The ends of the stretch may fall between a miss and the frame that shows it.
-        let is_seen =
-            unseen == 0 && world.model.variable_down_to.is_none() && !is_beyond_knowing(&world);
-        ensure(!is_seen || counted_missed.abs_diff(missed) <= 2 + missed / 100, fault)
     });
 }
