@@ -52,8 +52,9 @@ pub use clock::{Clock, PreciseWait, SystemClock};
 #[cfg(feature = "glow")]
 pub use feedback::GpuTimer;
 pub use pacing::{
-    Capabilities, Fate, FrameRecord, Latency, Limiter, Mode, Notice, Pacer, Pacing, Presentation,
-    Reason, Scanout, Schedule, Settings, Status, Throttle, Ticker, TimingSource, Wait,
+    Capabilities, Fate, FrameRecord, Latency, Limiter, Mode, Notice, Overload, Pacer, Pacing,
+    Presentation, Reason, Scanout, Schedule, Settings, Status, Throttle, Ticker, TimingSource,
+    Wait,
 };
 pub use rate::{Rate, RateError};
 pub use time::{FixedStep, Motion, Steps, Time, TimeScale, TimeScaleError};

@@ -1,5 +1,4 @@
 use std::fmt;
-use std::num::NonZeroU32;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -100,13 +99,6 @@ impl Rate {
         self.seconds == 1
     }
 
-    pub(crate) fn divided_by(self, divisor: NonZeroU32) -> Self {
-        match self.seconds.checked_mul(divisor.get().into()) {
-            Some(seconds) if seconds <= self.cycles => Self::reduced(self.cycles, seconds),
-            _ => Self::MIN,
-        }
-    }
-
     fn reduced(cycles: u64, seconds: u64) -> Self {
         let (mut common, mut rest) = (cycles, seconds);
         while rest != 0 {
@@ -166,12 +158,5 @@ mod tests {
     fn a_year_of_periods_carries_no_rounding() {
         let year = 365 * 24 * 3600;
         assert_eq!(Rate::HZ_60.time_of(60 * year), Duration::from_secs(year));
-    }
-
-    #[test]
-    fn division_stops_at_the_lowest_rate() {
-        let by = |n| Rate::HZ_60.divided_by(NonZeroU32::new(n).unwrap());
-        assert_eq!(by(2).to_string(), "30 Hz");
-        assert_eq!(by(u32::MAX), Rate::MIN);
     }
 }

@@ -1,5 +1,6 @@
-//! Lengths of time and counts of refreshes, for the library's own arithmetic.
+//! Lengths of time, for the library's own arithmetic.
 
+use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 use std::time::Duration;
@@ -39,11 +40,6 @@ impl Span {
         Duration::from_nanos(((self.0 + 0.5) as i64).max(0).unsigned_abs())
     }
 
-    /// To the nanosecond, as a [`Duration`] would hold it.
-    pub fn rounded(self) -> Self {
-        Self((self.0 + 0.5) as i64 as f64)
-    }
-
     pub fn abs(self) -> Self {
         Self(self.0.abs())
     }
@@ -66,14 +62,14 @@ impl Span {
         (self - other).abs() <= other * share
     }
 
-    /// The nearest whole number of `period`s.
-    pub fn in_refreshes(self, period: Self) -> Refreshes {
-        Refreshes::floor(self / period + 0.5)
+    /// The nearest whole numbers of `period`s below and above. They are one if this all but is.
+    pub fn whole_periods(self, period: Self) -> [Self; 2] {
+        [period * (self / period + 0.001).floor(), period * (self / period - 0.001).ceil()]
     }
 
     /// The distance from the nearest whole number of `period`s.
     pub fn out_of_step(self, period: Self) -> Self {
-        (self - period * self.in_refreshes(period)).abs()
+        (self - period * (self / period).round()).abs()
     }
 }
 
@@ -124,14 +120,6 @@ impl Mul<f64> for Span {
     }
 }
 
-impl Mul<Refreshes> for Span {
-    type Output = Self;
-
-    fn mul(self, count: Refreshes) -> Self {
-        self * count.as_f64()
-    }
-}
-
 impl Div<f64> for Span {
     type Output = Self;
 
@@ -154,48 +142,27 @@ impl Sum for Span {
     }
 }
 
-/// A signed count of refreshes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Refreshes(pub i64);
-
-impl Refreshes {
-    pub const ONE: Self = Self(1);
-
-    /// Rounds down. `f64::floor` is a library call on most targets, and a frame needs a dozen.
-    pub fn floor(count: f64) -> Self {
-        let whole = count as i64;
-        Self(whole.wrapping_sub(i64::from(whole as f64 > count)))
-    }
-
-    pub fn as_f64(self) -> f64 {
-        self.0 as f64
-    }
-
-    /// For a counter: a negative count gives zero.
-    pub fn count(self) -> u32 {
-        u32::try_from(self.0.max(0)).unwrap_or(u32::MAX)
-    }
+/// The span that this `share` of the first 64 `spans` do not exceed; zero if there are none.
+pub(crate) fn quantile(spans: impl Iterator<Item = Span>, share: f64) -> Span {
+    let [span] = quantiles(spans, [share]);
+    span
 }
 
-impl From<std::num::NonZeroU32> for Refreshes {
-    fn from(count: std::num::NonZeroU32) -> Self {
-        Self(count.get().into())
-    }
+/// Several [`quantile`]s for the cost of one.
+pub(crate) fn quantiles<const N: usize>(
+    spans: impl Iterator<Item = Span>,
+    shares: [f64; N],
+) -> [Span; N] {
+    let mut room = [Span::ZERO; 64];
+    let count = room.iter_mut().zip(spans).map(|(place, span)| *place = span).count();
+    room[..count].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    shares.map(|share| room[(share * count.saturating_sub(1) as f64).round() as usize])
 }
 
-impl Add for Refreshes {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self(self.0.wrapping_add(other.0))
-    }
-}
-
-impl Sub for Refreshes {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self(self.0.wrapping_sub(other.0))
+/// In milliseconds, as in `16.67 ms`.
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.2} ms", self.0 / 1e6)
     }
 }
 
@@ -208,14 +175,6 @@ pub(crate) const fn ms(millis: f64) -> Span {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn counts_round_the_same_way_on_both_sides_of_zero() {
-        let floors = [-1.5, -1.0, -0.1, 0.0, 0.9, 2.0].map(|count| Refreshes::floor(count).0);
-        assert_eq!(floors, [-2, -1, -1, 0, 0, 2]);
-        let nearest = [-16.0, -14.0, 4.0, 26.0].map(|span| ms(span).in_refreshes(ms(10.0)).0);
-        assert_eq!(nearest, [-2, -1, 0, 3]);
-    }
 
     #[test]
     fn a_span_is_at_most_half_a_period_out_of_step() {

@@ -1,200 +1,192 @@
-//! How do we pace? A table from the settings and the evidence, with no state of its own.
+//! How do we pace? A table from the settings and what is believed, with no state of its own.
 
-use std::num::NonZeroU32;
-
-use super::cadence::{Step, Strategy, Timing};
-use super::display::{Belief, Evidence, Footing, RateRange};
-use super::{Latency, Mode, Pacing, Reason, Settings, Wait};
+use super::display::{Display, Request, Vsync};
+use super::{Latency, Mode, Pacing, Reason, Settings};
 use crate::Rate;
+use crate::span::Span;
 
 /// Longer intervals are held in software, so that no swap blocks the event loop for long.
 const LONGEST_SWAP_INTERVAL: u32 = 4;
-/// A monitor this much slower than the target is better followed than beaten against.
+/// A monitor this share slower than the target is better followed than beaten against.
 pub(super) const SLOWER_BY: f64 = 0.02;
+/// A whole number of refreshes counts as the target if it is within this share of it.
+const SAME_RATE: f64 = 0.005;
+/// The same upwards for a target such as 59.7275 Hz, which is a console's rate and no cap.
+const NEAR_CONSOLE_RATE: f64 = 0.01;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Strategy {
+    /// The monitor sets the pace.
+    Vsync,
+    /// Each frame starts just in time for a moment of its own, and its swap is held for that.
+    Held,
+    /// Frames come at even deadlines, which know nothing of the monitor.
+    Limited,
+    Uncapped,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Choice {
     pub strategy: Strategy,
+    /// The mean time from frame to frame, if there is one and it is known.
+    pub step: Option<Span>,
+    pub swap_interval: u32,
     pub pacing: Pacing,
     pub reason: Reason,
 }
 
-pub(super) fn choose(settings: &Settings, evidence: &Evidence) -> Choice {
-    let (strategy, pacing, reason) = match settings.mode {
-        Mode::Uncapped => without_vsync(settings, evidence, None, Reason::Requested),
-        Mode::Limiter => {
-            without_vsync(settings, evidence, Some(settings.target), Reason::Requested)
+/// The platform has swap intervals up to `longest_interval`. `steady_step` is the one that
+/// `Overload::Steady` has stepped down to.
+pub(super) fn choose(
+    settings: &Settings,
+    display: &Display,
+    longest_interval: u32,
+    steady_step: Option<Span>,
+) -> Choice {
+    let mut choice = settled(settings, display, longest_interval);
+    if let Some(step) = steady_step {
+        (choice.strategy, choice.step) = (Strategy::Held, Some(step));
+        (choice.pacing, choice.reason) = (Pacing::Limiter, Reason::SteppedDown);
+    }
+    if !settings.uses_vsync() || longest_interval == 0 {
+        return choice;
+    }
+    let period = display.period();
+    let probing = |strategy, step| Choice {
+        strategy,
+        step,
+        swap_interval: 1,
+        pacing: Pacing::Vsync,
+        reason: Reason::Probing,
+    };
+    let skips_refreshes =
+        choice.strategy == Strategy::Held && period.is_some_and(|it| choice.step > Some(it));
+    match display.request(skips_refreshes) {
+        Some(Request::Run) => probing(Strategy::Vsync, period),
+        Some(Request::Hold(least)) => {
+            let usual =
+                choice.step.filter(|_| skips_refreshes).unwrap_or(asked_step(settings, display));
+            probing(Strategy::Held, Some(usual.max(least)))
         }
-        _ if evidence.longest_interval == 0 => without_vsync(
-            settings,
-            evidence,
-            Some(cap(settings, evidence)),
-            Reason::VsyncUnavailable,
-        ),
-        _ if evidence.wants_probe => (Strategy::Probing, Pacing::Vsync, Reason::Probing),
-        Mode::Auto if is_reported_too_slow(settings.target, evidence) => {
-            without_vsync(settings, evidence, Some(settings.target), Reason::RefreshBelowTarget)
+        Some(Request::RunQuietly) if choice.swap_interval > 0 => {
+            Choice { strategy: Strategy::Vsync, swap_interval: 1, ..choice }
+        }
+        Some(Request::RunQuietly) | None => choice,
+    }
+}
+
+/// The choice between probes, while the work fits.
+pub(super) fn settled(settings: &Settings, display: &Display, longest_interval: u32) -> Choice {
+    let (step, period) = (asked_step(settings, display), display.closest_period());
+    let limited = |swap_interval, reason| Choice {
+        strategy: Strategy::Limited,
+        step: Some(step),
+        swap_interval,
+        pacing: Pacing::Limiter,
+        reason,
+    };
+    let choice = match settings.mode {
+        Mode::Uncapped => Choice {
+            strategy: Strategy::Uncapped,
+            step: None,
+            pacing: Pacing::Uncapped,
+            ..limited(0, Reason::Requested)
+        },
+        Mode::Limiter => limited(0, Reason::Requested),
+        _ if longest_interval == 0 => limited(0, Reason::VsyncUnavailable),
+        Mode::Auto if is_reported_too_slow(settings.target, display) => {
+            limited(0, Reason::RefreshBelowTarget)
         }
         // The interval stays on, so that it is there when the driver relents.
-        _ if evidence.belief == Belief::NotHolding => (
-            limited(settings, cap(settings, evidence), true),
-            Pacing::Limiter,
-            Reason::VsyncIgnored,
-        ),
+        _ if matches!(display.vsync, Vsync::Ignored(_)) => limited(1, Reason::VsyncIgnored),
         Mode::Vsync => {
-            (every(settings.swap_interval, settings, evidence), Pacing::Vsync, Reason::Requested)
+            let count = settings.swap_interval.get();
+            let is_kept = count <= longest_interval.min(LONGEST_SWAP_INTERVAL);
+            let step = period.map(|it| (it * f64::from(count)).min(Rate::MIN.span()));
+            let vsync = vsync(settings, display, step, Reason::Requested);
+            match vsync.strategy {
+                Strategy::Vsync if is_kept => Choice { swap_interval: count, ..vsync },
+                _ => Choice {
+                    strategy: Strategy::Held,
+                    step: step.or(Some(asked_step(settings, display))),
+                    ..vsync
+                },
+            }
         }
-        Mode::Auto => auto(settings, evidence),
+        Mode::Auto => auto(settings, display),
     };
-    Choice { strategy, pacing, reason }
+    let is_outrun = period.is_some_and(|period| choice.step.is_none_or(|step| step < period));
+    if choice.swap_interval == 0 && display.vsync == Vsync::Forced && is_outrun {
+        return Choice { pacing: Pacing::Vsync, reason: Reason::VsyncForced, ..choice };
+    }
+    choice
 }
 
-/// The rate to limit to when the monitor does not set the pace.
-pub(super) fn cap(settings: &Settings, evidence: &Evidence) -> Rate {
+fn auto(settings: &Settings, display: &Display) -> Choice {
+    let (target, Some(period), Some(believed)) =
+        (settings.target, display.closest_period(), display.believed_period())
+    else {
+        return vsync(settings, display, None, Reason::RefreshUnknown);
+    };
+    let held = |step, reason| Choice {
+        strategy: Strategy::Held,
+        step: Some(step),
+        swap_interval: 1,
+        pacing: Pacing::Limiter,
+        reason,
+    };
+    match refreshes_per_frame(target, believed) {
+        Some(1) if is_too_slow(believed, target) => {
+            vsync(settings, display, Some(period), Reason::RefreshBelowTarget)
+        }
+        Some(1) => vsync(settings, display, Some(period), Reason::RefreshIsTarget),
+        Some(count) => held(period * f64::from(count), Reason::RefreshIsMultiple),
+        None => held(target.span(), Reason::RefreshAboveTarget),
+    }
+}
+
+/// Plain vsync, or for low latency the same frames held for their refreshes.
+fn vsync(settings: &Settings, display: &Display, step: Option<Span>, reason: Reason) -> Choice {
+    let is_held = settings.latency == Latency::Low && display.screen().grid.is_some();
+    let strategy = if is_held { Strategy::Held } else { Strategy::Vsync };
+    Choice { strategy, step, swap_interval: 1, pacing: Pacing::Vsync, reason }
+}
+
+/// The time from frame to frame that the settings ask for. Uncapped has the target's.
+pub(super) fn asked_step(settings: &Settings, display: &Display) -> Span {
+    let period = display.believed_period().unwrap_or(Rate::HZ_60.span());
     match settings.mode {
-        Mode::Vsync => {
-            evidence.range.map_or(Rate::HZ_60, RateRange::rate).divided_by(settings.swap_interval)
-        }
-        _ => settings.target,
+        Mode::Vsync => (period * f64::from(settings.swap_interval.get())).min(Rate::MIN.span()),
+        _ => settings.target.span(),
     }
 }
 
-type Row = (Strategy, Pacing, Reason);
-
-fn auto(settings: &Settings, evidence: &Evidence) -> Row {
-    let (target, each) = (settings.target, || every(NonZeroU32::MIN, settings, evidence));
-    let Some(range) = evidence.range else {
-        return (each(), Pacing::Vsync, Reason::RefreshUnknown);
+/// The mean time from frame to frame with vsync on, on a monitor of this `period`.
+pub(crate) fn frame_step(settings: &Settings, period: Span) -> Span {
+    let count = match settings.mode {
+        Mode::Vsync => Some(settings.swap_interval.get()),
+        _ => refreshes_per_frame(settings.target, period),
     };
-    match range.multiple_of(target) {
-        Some(NonZeroU32::MIN) => (each(), Pacing::Vsync, Reason::RefreshIsTarget),
-        Some(multiple) => {
-            (every(multiple, settings, evidence), Pacing::Limiter, Reason::RefreshIsMultiple)
-        }
-        None if range.is_below(target.hz() * (1.0 - SLOWER_BY)) => {
-            (each(), Pacing::Vsync, Reason::RefreshBelowTarget)
-        }
-        None if range.is_below(target.hz()) => (each(), Pacing::Vsync, Reason::RefreshIsTarget),
-        None => {
-            let is_fixed = matches!(evidence.belief, Belief::Fixed(_));
-            let strategy = if is_fixed { Strategy::Held(Step::Mean(target)) } else { even(target) };
-            (strategy, Pacing::Limiter, Reason::RefreshAboveTarget)
-        }
-    }
+    count.map_or(settings.target.span(), |count| period * f64::from(count))
+}
+
+/// How many refreshes each frame lasts, if auto locks to a whole number of them.
+fn refreshes_per_frame(target: Rate, period: Span) -> Option<u32> {
+    let count = (target.span() / period).round().max(1.0);
+    let faster_by = target.span() / (period * count) - 1.0;
+    // A cap in whole hertz is honoured to the nearest one.
+    let most =
+        if target.is_whole_hertz() { SAME_RATE.min(0.5 / target.hz()) } else { NEAR_CONSOLE_RATE };
+    (faster_by <= most && (faster_by >= -SAME_RATE || count == 1.0)).then_some(count as u32)
+}
+
+fn is_too_slow(period: Span, target: Rate) -> bool {
+    period.hz() < target.hz() * (1.0 - SLOWER_BY)
 }
 
 /// A measurement alone never turns vsync off; it can only overrule a report that would.
-fn is_reported_too_slow(target: Rate, evidence: &Evidence) -> bool {
-    let least_hz = target.hz() * (1.0 - SLOWER_BY);
-    evidence.reported.is_some_and(|rate| rate.hz() < least_hz)
-        && evidence.range.is_some_and(|range| range.is_below(least_hz))
-}
-
-/// Shows each frame for `count` refreshes. The driver's own interval is preferred: it keeps the
-/// cadence where we cannot see the grid, and leaves a frame the most time.
-fn every(count: NonZeroU32, settings: &Settings, evidence: &Evidence) -> Strategy {
-    let footing = match evidence.belief {
-        Belief::Fixed(footing) | Belief::Regular(footing) => Some(footing),
-        _ => None,
-    };
-    let longest = evidence.longest_interval.min(LONGEST_SWAP_INTERVAL);
-    match footing {
-        Some(Footing::Seen) if settings.latency == Latency::Low => {
-            Strategy::Held(Step::Every(count))
-        }
-        _ if count.get() <= longest => Strategy::Synced(count),
-        Some(Footing::Seen | Footing::Remembered) => Strategy::Held(Step::Every(count)),
-        Some(Footing::Assumed) | None => even(cap(settings, evidence)),
-    }
-}
-
-/// Even intervals on the screen, as far as a monitor without a known grid allows them.
-fn even(rate: Rate) -> Strategy {
-    Strategy::Limited { rate, timing: Timing::SwapJustInTime, vsync: true }
-}
-
-fn limited(settings: &Settings, rate: Rate, vsync: bool) -> Strategy {
-    let timing = match settings.wait {
-        Wait::BeforeFrame => Timing::Start,
-        Wait::BeforeSwap => Timing::Swap,
-    };
-    Strategy::Limited { rate, timing, vsync }
-}
-
-fn without_vsync(
-    settings: &Settings,
-    evidence: &Evidence,
-    rate: Option<Rate>,
-    reason: Reason,
-) -> Row {
-    let is_outrun = |range: RateRange| rate.is_none_or(|rate| range.is_below(rate.hz()));
-    match rate {
-        _ if evidence.belief == Belief::Forcing && evidence.range.is_some_and(is_outrun) => {
-            (Strategy::Forced(rate), Pacing::Vsync, Reason::VsyncForced)
-        }
-        Some(rate) => (limited(settings, rate, false), Pacing::Limiter, reason),
-        None => (Strategy::Free, Pacing::Uncapped, reason),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const FIXED: Belief = Belief::Fixed(Footing::Remembered);
-
-    fn evidence(reported_hz: f64, true_hz: f64, belief: Belief) -> Evidence {
-        let [reported, truth] = [reported_hz, true_hz].map(|hz| Rate::from_hz(hz).ok());
-        let range = truth.map(RateRange::reported);
-        Evidence { belief, wants_probe: false, reported, range, longest_interval: u32::MAX }
-    }
-
-    fn auto_on(evidence: Evidence) -> Strategy {
-        choose(&Settings::default(), &evidence).strategy
-    }
-
-    fn synced(interval: u32) -> Strategy {
-        Strategy::Synced(NonZeroU32::new(interval).unwrap())
-    }
-
-    #[test]
-    fn auto_goes_by_how_the_monitor_compares_with_the_target() {
-        let held = |step| Strategy::Held(step);
-        for (hz, strategy) in [
-            (58.7, Strategy::Limited { rate: Rate::HZ_60, timing: Timing::Start, vsync: false }),
-            (58.9, synced(1)),
-            (60.25, synced(1)),
-            (60.5, held(Step::Mean(Rate::HZ_60))),
-            (119.88, synced(2)),
-            (359.9, held(Step::Every(NonZeroU32::new(6).unwrap()))),
-        ] {
-            assert_eq!(auto_on(evidence(hz, hz, FIXED)), strategy, "{hz}");
-        }
-    }
-
-    #[test]
-    fn no_belief_or_measurement_turns_vsync_off() {
-        for belief in [Belief::Unknown, FIXED, Belief::Variable, Belief::NotHolding] {
-            for (reported_hz, true_hz) in
-                [(0.0, 0.0), (0.0, 24.5), (60.0, 10.5), (144.0, 48.5), (50.0, 75.5)]
-            {
-                assert_eq!(auto_on(evidence(reported_hz, true_hz, belief)).swap_interval(), 1);
-            }
-        }
-    }
-
-    #[test]
-    fn frames_are_held_only_for_a_grid_that_is_not_variable() {
-        for belief in [Belief::Unknown, Belief::Regular(Footing::Seen), Belief::Variable] {
-            assert_eq!(auto_on(evidence(144.0, 144.0, belief)), even(Rate::HZ_60));
-        }
-    }
-
-    #[test]
-    fn an_interval_that_the_platform_lacks_is_held_in_software() {
-        let singly =
-            |belief| auto_on(Evidence { longest_interval: 1, ..evidence(120.0, 120.0, belief) });
-        assert_eq!(singly(FIXED), Strategy::Held(Step::Every(NonZeroU32::new(2).unwrap())));
-        assert_eq!(singly(Belief::Unknown), even(Rate::HZ_60));
-    }
+fn is_reported_too_slow(target: Rate, display: &Display) -> bool {
+    [display.reported().map(Rate::span), display.believed_period()]
+        .iter()
+        .all(|period| period.is_some_and(|it| is_too_slow(it, target)))
 }

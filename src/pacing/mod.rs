@@ -1,41 +1,49 @@
-//! Every pacing decision.
+//! Every pacing decision. docs/pacing.md follows one frame through these files.
 //!
-//! A frame asks five questions, each of one part. [`Schedule`] puts them in order and decides
-//! nothing; it never reads a clock, sleeps or prints. [`Pacer`] adds the waiting.
+//! [`Schedule`] puts the questions in order; it never reads a clock, sleeps or prints. [`Pacer`]
+//! adds the waiting.
 //!
 //! | Part | Question |
 //! |---|---|
 //! | `display` | What is the monitor doing? |
+//! | `work` | How long do frames take? |
+//! | `caution`, `steady` | What is done when they do not fit? |
 //! | `choice` | How do we pace? |
-//! | `cadence`, with `work` | When does this frame start and swap? |
+//! | `plan`, `held`, `deadlines` | When does this frame start and swap, and what moment is it drawn for? |
 //! | `animation` | What is its delta? |
-//! | `history`, with `queue` and `shortfall` | What happened to it? |
+//! | `frame`, `history`, `shortfall` | When did it reach the screen, and was that late? |
 
 mod animation;
-mod cadence;
 mod capabilities;
+mod caution;
 mod choice;
+mod deadlines;
 mod display;
-mod handover;
+mod frame;
+mod held;
 mod history;
 mod lockstep;
 mod notice;
 mod pacer;
-mod queue;
+mod plan;
 mod record;
 mod schedule;
 mod settings;
 mod shortfall;
 mod status;
+mod steady;
+mod tally;
 mod ticker;
+mod verbose;
 mod work;
 
 pub use capabilities::Capabilities;
+pub(crate) use choice::frame_step;
 pub use notice::Notice;
 pub use pacer::Pacer;
 pub use record::{Fate, FrameRecord, Presentation, Scanout, TimingSource};
 pub use schedule::Schedule;
-pub use settings::{Latency, Limiter, Mode, Settings, Throttle, Wait};
+pub use settings::{Latency, Limiter, Mode, Overload, Settings, Throttle, Wait};
 pub(crate) use shortfall::Shortfall;
 pub use status::{Pacing, Reason, Status};
 pub use ticker::Ticker;

@@ -29,6 +29,9 @@ pub enum Notice {
         /// What was measured.
         measured_hz: f64,
     },
+    /// [`Latency::Low`](crate::Latency::Low) is asked for, and there is no known refresh to start
+    /// frames just before.
+    LowLatencyUnavailable,
 }
 
 const DRIVER_OVERRIDES: &str =
@@ -59,6 +62,11 @@ impl fmt::Display for Notice {
                  its mode in the display settings. With several monitors the window may be synced \
                  to another one, and a compositor that is short of time can be slower than any."
             ),
+            Self::LowLatencyUnavailable => f.write_str(
+                "low latency has no effect here: it starts each frame just before a refresh, and the \
+                 times of the refreshes are not known. It needs working vsync, and frames that take \
+                 less than a refresh.",
+            ),
         }
     }
 }
@@ -71,7 +79,7 @@ pub(super) struct Notices {
 }
 
 impl Notices {
-    const KINDS: usize = 4;
+    const KINDS: usize = 5;
 
     pub fn new() -> Self {
         Self {

@@ -45,6 +45,28 @@ pub struct FrameRecord {
     pub status: Status,
 }
 
+impl FrameRecord {
+    pub(super) fn begun(start: Timestamp, settings: Settings, status: Status) -> Self {
+        Self {
+            time: Time::default(),
+            start,
+            work: Duration::ZERO,
+            gpu: None,
+            wait: Duration::ZERO,
+            swap: Duration::ZERO,
+            buffer_wait: Duration::ZERO,
+            display: start,
+            display_source: TimingSource::Estimated,
+            fate: Fate::Unseen,
+            planned_step: None,
+            missed_refreshes: 0,
+            after_hidden: false,
+            settings,
+            status,
+        }
+    }
+}
+
 /// What became of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -17,6 +17,8 @@ pub struct Settings {
     pub limiter: Limiter,
     /// How early a frame starts before its refresh.
     pub latency: Latency,
+    /// What [`Mode::Auto`] does when frames take too long for the target.
+    pub overload: Overload,
     /// What [`Time::delta`](crate::Time::delta) holds.
     pub motion: Motion,
 }
@@ -31,8 +33,13 @@ impl Settings {
             wait: Wait::default(),
             limiter: Limiter::default(),
             latency: Latency::default(),
+            overload: Overload::default(),
             motion: Motion::default(),
         }
+    }
+
+    pub(super) fn uses_vsync(&self) -> bool {
+        matches!(self.mode, Mode::Auto | Mode::Vsync)
     }
 }
 
@@ -105,8 +112,20 @@ pub enum Latency {
     /// With as much time in hand as the swap allows.
     #[default]
     Normal,
-    /// As late as is safe. It needs vsync, and a refresh that can be observed.
+    /// As late as is safe. It needs vsync, and a refresh that has been seen; otherwise there is a
+    /// [notice](super::Notice::LowLatencyUnavailable).
     Low,
+}
+
+/// What [`Mode::Auto`] does when frames take too long for the target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Overload {
+    /// It shows as many frames as it can, however unevenly they come.
+    #[default]
+    BestEffort,
+    /// It steps down to the highest even rate that frames can hold, such as 48, 40 or 30, and back
+    /// up when there is room. The reason is then [`SteppedDown`](super::Reason::SteppedDown).
+    Steady,
 }
 
 /// How the platform makes a loop wait for the monitor.

@@ -1,10 +1,7 @@
 //! The definition of a missed refresh.
 
-use crate::span::{Refreshes, Span};
-
-/// Even deadlines that are no multiple of the period put the screen up to a refresh behind, and
-/// jitter a little more, with no frame being late.
-const UNAIMED_SLACK: f64 = 0.25;
+use super::deadlines::MOST_AHEAD;
+use crate::span::Span;
 
 /// How far the screen is behind the pacing's plan, short of the refreshes that have been counted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,22 +9,24 @@ pub(crate) struct Shortfall {
     refreshes: f64,
 }
 
+/// Noise may put the screen this share of a refresh behind or ahead.
+const NOISE: f64 = 0.25;
+
 impl Shortfall {
     /// Takes a frame that was shown `step` after the one before it, and was meant to be after
     /// `planned`. Returns the refreshes that should have had a new frame and showed the old one.
     pub fn missed(&mut self, step: Span, planned: Span, period: Span) -> u32 {
-        if step < planned + period / 4.0 && self.refreshes == 0.0 {
-            return 0;
-        }
-        if planned.out_of_step(period) < period / 50.0 {
-            self.refreshes = 0.0;
-            return (step - planned).in_refreshes(period).count();
-        }
-        let behind =
-            (self.refreshes + step.in_refreshes(period).as_f64() - planned / period).max(0.0);
-        let missed = Refreshes::floor(behind - UNAIMED_SLACK).count();
-        self.refreshes = behind - f64::from(missed);
-        missed
+        let (lasted, meant) = (step / period, planned / period);
+        let behind = self.refreshes + lasted - meant;
+        let (missed, least) = if (meant - meant.round()).abs() < meant / 1000.0 {
+            ((behind + 2.0 * NOISE - 1e-6).floor(), -NOISE)
+        } else {
+            // Either of the two nearest steps is right, as long as the mean holds. That puts the
+            // screen up to a refresh behind, or some way ahead, with no frame being late.
+            ((behind - NOISE).floor().max(lasted.round() - meant.ceil()), -meant * MOST_AHEAD)
+        };
+        self.refreshes = (behind - missed.max(0.0)).max(least);
+        missed as u32
     }
 }
 

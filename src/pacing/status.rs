@@ -98,6 +98,9 @@ pub enum Reason {
     VsyncUnavailable,
     /// The driver waits for the monitor although vsync is off.
     VsyncForced,
+    /// Frames take too long for the target, so [`Overload::Steady`](super::Overload::Steady) holds a
+    /// lower, even rate.
+    SteppedDown,
 }
 
 /// A few words in lower case, short enough for one line of a HUD.
@@ -114,6 +117,7 @@ impl fmt::Display for Reason {
             Self::VsyncIgnored => "vsync is ignored here",
             Self::VsyncUnavailable => "vsync cannot be switched on",
             Self::VsyncForced => "the driver forces vsync",
+            Self::SteppedDown => "stepped down: the work does not fit",
         })
     }
 }

@@ -1,15 +1,21 @@
 //! Time for a loop that hides its swap.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::animation::{Aim, Animation};
-use super::cadence::{Deadlines, ON_TIME};
-use super::display::Fit;
+use super::deadlines::{Deadlines, ON_TIME};
+use super::display::{GAP_ERROR, Grid, usual_gap};
+use super::tally::Tally;
+use super::work::Work;
+use crate::span::Span;
 use crate::time::{Step, Timekeeper};
 use crate::{Clock, Motion, PreciseWait, Rate, SystemClock, Time, Timestamp};
 
 /// The cap sets the pace once it has held back this many frames in a row. Fewer may be jitter.
 const HELD_FRAMES: u32 = 8;
+/// A beat is looked for among this many frames.
+const ARRIVALS: usize = 16;
 
 /// A clean delta, and a cap if one is asked for, in a loop that you do not own: macroquad, raylib,
 /// SDL's callbacks or eframe.
@@ -37,7 +43,10 @@ pub struct Ticker<C = SystemClock> {
     deadlines: Option<Deadlines>,
     held_frames: u32,
     /// The beat on which the framework hands over frames.
-    beat: Option<Fit>,
+    beat: Option<Grid>,
+    arrivals: VecDeque<Timestamp>,
+    /// Which frames came off the beat.
+    misfits: Tally,
     animation: Animation,
     keeper: Timekeeper,
     previous_start: Option<Timestamp>,
@@ -71,6 +80,8 @@ impl<C: Clock> Ticker<C> {
             deadlines: None,
             held_frames: 0,
             beat: None,
+            arrivals: VecDeque::with_capacity(ARRIVALS),
+            misfits: Tally::default(),
             animation: Animation::default(),
             keeper: Timekeeper::new(),
             previous_start: None,
@@ -86,39 +97,48 @@ impl<C: Clock> Ticker<C> {
     pub fn tick(&mut self) -> Time {
         let arrived = self.clock.now();
         let on_beat = self.follow_beat(arrived);
-        let held = self.keep_cap(arrived).map(Aim::Deadline);
+        let held = self.keep_cap(arrived).map(Aim::Start);
         self.held_frames = held.map_or(0, |_| self.held_frames.saturating_add(1));
         let aim = if self.held_frames >= HELD_FRAMES { held } else { on_beat.or(held) };
 
         let now = self.clock.now();
         let raw =
             self.previous_start.replace(now).map_or(Duration::ZERO, |before| now.since(before));
-        let predicted = self.animation.predict(aim.unwrap_or(Aim::Unknown), raw.into(), None);
-        let on_screen = self.animation.advance(predicted, raw.into()).duration();
+        let aim = aim.unwrap_or(Aim::Start(now));
+        let on_screen =
+            self.animation.delta(aim, &Work::default(), raw.into(), raw.into()).duration();
         let period = self.cap.map_or(Duration::ZERO, Rate::period);
         self.keeper.tick(Step { raw, on_screen, period }, Motion::Delta)
     }
 
     fn follow_beat(&mut self, arrived: Timestamp) -> Option<Aim> {
-        let usual = self.animation.usual_step().filter(|step| step.as_nanos() > 0.0)?;
-        let beat = self.beat.get_or_insert_with(|| Fit::new(arrived, usual));
-        // A beat that stands is better known than the usual step, which a few misses can upset.
-        let seed = if beat.is_locked() { beat.grid().period() } else { usual };
-        beat.observe(arrived, seed).then(|| Aim::Refresh(beat.confirmed_at(), beat.grid()))
+        if self.arrivals.len() == ARRIVALS {
+            self.arrivals.pop_front();
+        }
+        self.arrivals.push_back(arrived);
+        let fits = self.beat.as_mut().is_some_and(|beat| beat.observe(arrived));
+        self.misfits.push(!fits);
+        if (self.beat.is_none() || self.misfits.count(8) > 4) && self.arrivals.len() == ARRIVALS {
+            let times = self.arrivals.iter().copied();
+            let period = Some(usual_gap(times.clone())).filter(|&it| it > Span::ZERO);
+            self.beat = period.and_then(|period| Grid::fit(times, period, GAP_ERROR));
+            self.misfits = Tally::default();
+        }
+        let beat = self.beat.filter(|_| fits)?;
+        Some(Aim::Refresh(beat.nearest(arrived), beat.period))
     }
 
     /// Returns the deadline, if the frame had to wait for it and then began on time.
     fn keep_cap(&mut self, arrived: Timestamp) -> Option<Timestamp> {
-        let (before, rate) = (self.deadlines.take(), self.cap?);
-        let mut deadlines =
-            before.map_or(Deadlines::after(self.previous_start?, rate), |it| it.at_rate(rate));
-        let due = deadlines.next();
+        let (before, step) = (self.deadlines.take(), self.cap?.span());
+        let mut deadlines = before.unwrap_or(Deadlines::after(self.previous_start?));
+        let due = deadlines.next(step);
         if arrived < due {
-            self.wait.until(&mut self.clock, due);
-            deadlines.woke(self.clock.now());
+            self.wait.until(&mut self.clock, due.min(arrived.shifted(step * 2.0)));
+            deadlines.woke(self.clock.now().minus(due));
         }
         let now = self.clock.now();
-        deadlines.advance(now);
+        deadlines.advance(step, now);
         self.deadlines = Some(deadlines);
         (arrived < due && now.minus(due) <= ON_TIME).then_some(due)
     }

@@ -207,13 +207,7 @@ impl Machine {
         self.clock.advance(self.swap_cost.next_frame(self.clock.now().since(Timestamp::ZERO)));
         let now = self.clock.now();
         let gpu = self.model.gpu + self.load_random.up_to(self.gpu_spread);
-        let interval = match self.model.driver {
-            _ if now < self.lapse_until => 0,
-            Driver::Honours => swap_interval,
-            Driver::Ignores | Driver::Refuses => 0,
-            Driver::Forces => 1,
-            Driver::Caps => swap_interval.min(1),
-        };
+        let interval = self.interval_in_effect(swap_interval);
         let flip = match (interval, self.model.compositor, self.model.blocking) {
             (0, None, _) => Flip::Immediate,
             // On Wayland a newer frame replaces a waiting one, whatever the interval.
@@ -230,6 +224,17 @@ impl Machine {
             self.await_buffer();
         }
         shown
+    }
+
+    /// What the driver makes of a swap interval just now.
+    pub(super) fn interval_in_effect(&self, asked: u32) -> u32 {
+        match self.model.driver {
+            _ if self.clock.now() < self.lapse_until => 0,
+            Driver::Honours => asked,
+            Driver::Ignores | Driver::Refuses => 0,
+            Driver::Forces => 1,
+            Driver::Caps => asked.min(1),
+        }
     }
 
     fn enqueue(&mut self, frame: InFlight, interval: u32) {

@@ -1,8 +1,9 @@
 use std::time::Duration;
 
 use super::{Machine, Model, Score, Shown, SimClock};
-use crate::pacing::Shortfall;
-use crate::{Clock, Pacer, Schedule, Settings, Time, Timestamp};
+use crate::pacing::{Shortfall, frame_step};
+use crate::span::Span;
+use crate::{Clock, Pacer, Reason, Schedule, Settings, Time, Timestamp};
 
 /// One simulated frame, as only a simulation can know it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,27 +51,31 @@ impl Simulation {
         pacer.acquire(|| machine.acquire());
         let interval = pacer.schedule().swap_interval();
         let shown = pacer.present(|| machine.swap(time.frame_count(), interval));
-        self.count_missed(shown);
+        self.count_missed(shown, interval);
         SimFrame { time, start, shown }
     }
 
-    /// The refreshes that the simulated screen has missed so far, by the definition of
-    /// [`Schedule::missed_refreshes`] and whether or not the pacer could see them.
+    /// The refreshes that the simulated screen has missed so far: those that showed an old frame
+    /// for longer than the settings allow, whatever the pacer saw or believed.
     pub fn missed_refreshes(&self) -> u64 {
         self.missed_refreshes
     }
 
-    fn count_missed(&mut self, shown: Shown) {
-        let model = self.machine.model();
-        let planned =
-            self.schedule().recent_frames().next_back().and_then(|frame| frame.planned_step);
-        if let (Some(before), Some(planned), None) =
-            (self.latest_shown.replace(shown.at), planned, model.variable_down_to)
-        {
-            let missed =
-                self.shortfall.missed(shown.at.minus(before), planned.into(), model.refresh.span());
-            self.missed_refreshes += u64::from(missed);
-        }
+    /// A frame is meant to last as long as the settings and the true monitor give it. Only a rate
+    /// that `Overload::Steady` has chosen is taken from the pacer.
+    fn count_missed(&mut self, shown: Shown, interval: u32) {
+        let (model, before) = (self.machine.model(), self.latest_shown.replace(shown.at));
+        let has_refreshes = self.machine.interval_in_effect(interval) > 0
+            && interval > 0
+            && model.variable_down_to.is_none();
+        let (Some(before), true) = (before, has_refreshes) else { return };
+        let (period, status) = (model.refresh.span(), self.schedule().status());
+        let meant = match status.frame_hz.filter(|_| status.reason == Reason::SteppedDown) {
+            Some(hz) => Span::from_hz(hz),
+            None => frame_step(&self.schedule().settings(), period),
+        };
+        self.missed_refreshes +=
+            u64::from(self.shortfall.missed(shown.at.minus(before), meant, period));
     }
 
     /// Runs frames for `span` of simulated time, and scores them.
@@ -100,6 +105,7 @@ impl Simulation {
     /// Hides the window for `span`, in which nothing is drawn, and then tells the pacer.
     pub fn hide_for(&mut self, span: Duration) {
         self.machine.clock().advance(span);
+        self.latest_shown = None;
         self.schedule_mut().resume();
     }
 

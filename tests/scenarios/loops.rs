@@ -139,7 +139,7 @@ impl Loop for Plain {
     fn frame(&mut self, world: &World) -> Frame {
         let Self { machine, wait, deadline, .. } = self;
         let mut clock = machine.clock();
-        // A loop that the monitor paces starts at the callback. Any other meets it in the swap.
+        // A loop that the monitor paces starts at the callback.
         let refresh_hz = world.model.refresh.hz();
         let is_slower = |rate: Rate| rate.hz() < 0.995 * refresh_hz;
         let has_cap = target(world).map_or(world.settings.swap_interval.get() > 1, is_slower);
@@ -173,7 +173,6 @@ impl Loop for Plain {
         machine.work();
         machine.acquire();
         wait_if(waits_before_swap, &mut clock);
-        machine.await_callback();
         self.frames += 1;
         let shown = machine.swap(self.frames, interval);
         let delta = start.since(self.previous_start.replace(start).unwrap_or(start));

@@ -7,15 +7,11 @@ use steadyframe::sim::{Blocking, Driver, Feedback, Load, Model, Score, Simulatio
 use steadyframe::{Capabilities, Mode, Motion, Notice, Pacing, Reason, Settings, Timestamp};
 
 use crate::{
-    assert_near, between, display_steps_ms, frames, hz, mode, monitor, ms, notices, secs, settled,
+    PROMPT, assert_near, auto, between, display_steps_ms, frames, hz, mode, monitor, ms, notices,
+    secs, settled,
 };
 
-const PROMPT: Feedback = Feedback::After(Duration::ZERO);
 const DEEP: NonZeroU8 = NonZeroU8::new(2).unwrap();
-
-fn auto(model: Model) -> Simulation {
-    settled(Settings::default(), model)
-}
 
 /// Checks the ten seconds that begin three seconds from now.
 #[track_caller]

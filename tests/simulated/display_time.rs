@@ -1,24 +1,14 @@
 //! Delta against what the screen really did.
 
-use std::num::NonZeroU8;
-use std::time::Duration;
-
 use steadyframe::sim::{Blocking, Feedback, Hitch, Load, Model, Simulation};
 use steadyframe::{
     Latency, Mode, Pacing, Presentation, Scanout, Settings, Timestamp, TimingSource,
 };
 
-use crate::{assert_near, display_steps_ms, frames, hz, mode, monitor, ms, secs, settled};
-
-const PROMPT: Feedback = Feedback::After(Duration::ZERO);
-
-fn queued(queue: u8, model: Model) -> Model {
-    Model { queue: NonZeroU8::new(queue).unwrap(), ..model }
-}
-
-fn auto(model: Model) -> Simulation {
-    settled(Settings::default(), model)
-}
+use crate::{
+    PROMPT, assert_near, auto, display_steps_ms, frames, hz, mode, monitor, ms, queued, secs,
+    settled,
+};
 
 fn low_latency(model: Model) -> Simulation {
     settled(Settings { latency: Latency::Low, ..Settings::default() }, model)
@@ -140,14 +130,6 @@ fn a_grid_needs_no_phase() {
             );
             assert_eq!(simulation.schedule().status().timing_source, TimingSource::Estimated);
         }
-    }
-}
-
-#[test]
-fn frames_too_slow_to_rule_out_variable_refresh_stay_even() {
-    let mut simulation = auto(queued(2, Model { load: Load::steady(ms(10.0)), ..monitor(144.0) }));
-    for frame in frames(&mut simulation, 600) {
-        assert_near(frame.time.delta_secs(), 1.0 / 60.0, 2e-9);
     }
 }
 

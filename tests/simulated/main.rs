@@ -1,6 +1,7 @@
 //! The library on a simulated clock, where every result is exact and repeatable.
 
 mod allocation;
+mod any_input;
 mod changes;
 mod counting;
 mod display_time;
@@ -12,12 +13,27 @@ mod properties;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../scenarios/mod.rs"]
 mod scenarios;
+mod scoreboard;
+mod steady;
 mod ticker;
 mod time;
+mod under_load;
+
+use std::time::Duration;
 
 use scenarios::{between, hz, mode, monitor, ms, secs};
-use steadyframe::sim::{Model, SimFrame, Simulation};
+use steadyframe::sim::{Feedback, Model, SimFrame, Simulation};
 use steadyframe::{Notice, Settings};
+
+const PROMPT: Feedback = Feedback::After(Duration::ZERO);
+
+fn queued(queue: u8, model: Model) -> Model {
+    Model { queue: queue.try_into().unwrap(), ..model }
+}
+
+fn auto(model: Model) -> Simulation {
+    settled(Settings::default(), model)
+}
 
 /// A simulation that has had two seconds to learn its machine.
 fn settled(settings: Settings, model: Model) -> Simulation {

@@ -122,7 +122,8 @@ let compositor = model.compositor.map(|lead| lead.min(model.refresh.period() / 4
 let honest = Model { driver: Driver::Honours, variable_down_to: None, reported, compositor, ..model };
         let mut simulation = Simulation::new(settings, honest);
         simulation.run(secs(15.0));
-        prop_assert_eq!(notices(&mut simulation), Vec::<Notice>::new());
+        let accusations = notices(&mut simulation).into_iter().filter(|it| *it != Notice::LowLatencyUnavailable);
+        prop_assert_eq!(Vec::from_iter(accusations), []);
     }
 
     #[test]

@@ -1,14 +1,19 @@
-//! How far frames may get ahead of the pace that was asked for, whatever is believed.
+//! How far frames may get ahead of the rate that was asked for, whatever is believed.
 
-use super::refresh::ROUGHLY;
+use crate::pacing::choice::Strategy;
+use crate::pacing::frame::Frame;
 use crate::span::Span;
 
 /// At this many extra frames, each further one has to wait its full time. One more is under way.
 const LIMIT: f64 = 16.0;
-/// A probe stops short of that, which leaves room for a queue to fill afterwards.
-const PROBE_LIMIT: f64 = 15.0;
-/// The allowance is whole again this long after it was last drawn on.
-pub(super) const RECOVERY: Span = Span::from_millis(800.0);
+/// A search stops short of that, which leaves some for the checks after it.
+const SEARCH_LIMIT: f64 = 10.0;
+/// A check begins only below this, so that it has room to fill a queue.
+const CHECK_LIMIT: f64 = 13.5;
+/// A monitor that counts as the target may be this share faster.
+const TOLERANCE: f64 = 0.015;
+/// A search gets a whole allowance this long after that was last drawn on.
+const RECOVERY: Span = Span::from_millis(1500.0);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Allowance {
@@ -18,70 +23,39 @@ pub(super) struct Allowance {
 }
 
 impl Allowance {
-    /// Takes a frame that only the platform held, and that lasted `interval` in place of `goal`.
-    pub fn draw(&mut self, interval: Span, goal: Span, is_probing: bool) {
-        let gain = 1.0 - interval / goal;
-        // A monitor at the target is a little off it, and its frames jitter.
-        let drawn = if is_probing { gain } else { gain - ROUGHLY };
-        self.rest(interval);
-        self.extra_frames = (self.extra_frames + drawn).max(0.0);
-        if is_probing || drawn > 0.0 && self.extra_frames > 1.0 {
-            self.idle = Span::ZERO;
-        }
+    /// Takes a frame that was asked to come `step` after the one before it.
+    pub fn count(&mut self, frame: &Frame, step: Span) {
+        let interval = Span::from(frame.record.time.raw_delta());
+        let gain = 1.0 - interval / step * (1.0 + TOLERANCE);
+        let is_drawn_on = frame.strategy == Strategy::Vsync && gain > 0.25;
+        self.idle = if is_drawn_on { Span::ZERO } else { self.idle + interval };
+        self.extra_frames = match frame.strategy {
+            Strategy::Uncapped => 0.0,
+            _ => (self.extra_frames + gain).max(0.0),
+        };
     }
 
-    /// Takes a frame that a deadline of ours held.
-    pub fn rest(&mut self, interval: Span) {
-        self.idle += interval;
-        if self.is_recovered() {
+    /// Whether a whole search can begin.
+    pub fn can_renew(&self) -> bool {
+        self.extra_frames < 3.0 || self.idle >= RECOVERY
+    }
+
+    /// Begins a search, which is a burst of its own if there has been a rest.
+    pub fn renew(&mut self) {
+        if self.idle >= RECOVERY {
             self.extra_frames = 0.0;
         }
     }
 
-    pub fn is_recovered(&self) -> bool {
-        self.idle >= RECOVERY
+    pub fn covers_search(&self) -> bool {
+        self.extra_frames < SEARCH_LIMIT
     }
 
-    /// Whether a probe can have this many more.
-    pub fn covers(&self, frames: f64) -> bool {
-        self.extra_frames + frames <= PROBE_LIMIT
+    pub fn covers_check(&self) -> bool {
+        self.extra_frames < CHECK_LIMIT
     }
 
-    /// Whether frames are running ahead already.
-    pub fn is_drawn(&self) -> bool {
-        self.extra_frames > 2.0
-    }
-
-    pub fn is_overdrawn(&self) -> bool {
+    pub fn is_spent(&self) -> bool {
         self.extra_frames >= LIMIT
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::span::ms;
-
-    #[test]
-    fn free_frames_overdraw_it_and_a_rest_restores_it() {
-        let mut allowance = Allowance::default();
-        let frames = (1..100).find(|_| {
-            allowance.draw(Span::ZERO, ms(10.0), false);
-            allowance.is_overdrawn()
-        });
-        assert_eq!(frames, Some(17));
-        allowance.rest(RECOVERY / 2.0);
-        assert!(!allowance.covers(1.0));
-        allowance.rest(RECOVERY / 2.0);
-        assert!(allowance.covers(PROBE_LIMIT));
-    }
-
-    #[test]
-    fn a_monitor_a_little_above_the_target_never_does() {
-        let mut allowance = Allowance::default();
-        (0..10_000).for_each(|frame| {
-            allowance.draw(ms(if frame % 2 == 0 { 5.0 } else { 14.6 }), ms(10.0), false)
-        });
-        assert!(allowance.covers(10.0));
     }
 }

@@ -1,92 +1,145 @@
-//! The moments at which a monitor refreshes.
+//! The times of the refreshes.
 
 use crate::Timestamp;
-use crate::span::{Refreshes, Span};
+use crate::span::Span;
 
-/// A period and a phase.
+/// The noise of a sighting until it has been learnt, in periods.
+const FIRST_NOISE: f64 = 1.0 / 16.0;
+/// Sightings that scatter by more periods than this mark no refreshes.
+const MOST_NOISE: f64 = 0.1;
+/// Those that scatter by less than this leave little to chance.
+const SHARP: f64 = 0.05;
+/// The noise is a mean over this many sightings.
+const NOISE_MEMORY: f64 = 32.0;
+/// The share by which a crystal's period wanders from one refresh to the next.
+const WANDER: f64 = 2e-8;
+/// The filter's unit is the nanosecond. No clock is trusted to be finer than this.
+const LEAST_NOISE: Span = Span::from_millis(0.001);
+/// A sighting this near to its refresh always fits.
+const LEAST_GATE: Span = Span::from_millis(0.05);
+
+/// A period and a phase, which a Kalman filter learns from sightings of refreshes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Grid {
-    anchor: Timestamp,
-    period: Span,
-    scatter: Span,
-    /// The reciprocal of the period, since a frame would otherwise divide by it some twenty times.
-    per_nanosecond: f64,
+pub(in crate::pacing) struct Grid {
+    /// The latest refresh that was seen.
+    at: Timestamp,
+    /// The guess while the estimate bears it out, since a right report beats any short measurement.
+    pub period: Span,
+    guess: Span,
+    estimate: Span,
+    /// The variance of `at`, its covariance with `estimate`, and the variance of that.
+    covariance: [f64; 3],
+    /// The variance of one sighting.
+    noise: f64,
+    sightings: f64,
 }
 
 impl Grid {
-    /// A grid with a refresh at `anchor`, whose observations lie a mean `scatter` from it.
-    pub fn new(anchor: Timestamp, period: Span, scatter: Span) -> Self {
-        Self { anchor, period, scatter, per_nanosecond: period.as_nanos().recip() }
+    /// A grid through `at`, with a `guess` at the period that may be off by this share.
+    pub fn new(at: Timestamp, guess: Span, error: f64) -> Self {
+        let noise = square(guess * FIRST_NOISE);
+        let covariance = [noise, 0.0, square(guess * error)];
+        Self { at, period: guess, guess, estimate: guess, covariance, noise, sightings: 0.0 }
     }
 
-    pub fn period(&self) -> Span {
-        self.period
+    /// Such a grid, if nearly all of `times` keep to it.
+    pub fn fit(
+        mut times: impl Iterator<Item = Timestamp>,
+        guess: Span,
+        error: f64,
+    ) -> Option<Self> {
+        let mut grid = Self::new(times.next()?, guess, error);
+        let misfits = times.filter(|&at| !grid.observe(at)).count();
+        (misfits as f64 * 6.0 <= grid.sightings && grid.noise() < guess * MOST_NOISE)
+            .then_some(grid)
     }
 
-    pub fn scatter(&self) -> Span {
-        self.scatter
+    /// Whether `time` lies on the grid. If so, the grid learns from it.
+    pub fn observe(&mut self, time: Timestamp) -> bool {
+        let (position, [a, b, c]) = (self.position(time).round(), self.covariance_at(time));
+        let variance = a + self.noise;
+        let gate = (root(variance) * 4.0 + LEAST_GATE).min((self.period / 4.0).max(root(a) * 3.0));
+        if self.distance(time) > gate {
+            return false;
+        }
+        let predicted = self.at.shifted(self.estimate * position);
+        let (error, kept) = (time.minus(predicted), self.noise / variance);
+        self.at = predicted.shifted(error * (a / variance));
+        self.estimate += error * (b / variance);
+        self.covariance = [a * kept, b * kept, (c - b * b / variance).max(0.0)];
+        let bears_out = (self.estimate - self.guess).abs() < self.period_error() * 3.0;
+        self.period = if bears_out { self.guess } else { self.estimate };
+
+        self.sightings += 1.0;
+        let sample = (square(error) * kept).max(square(LEAST_NOISE));
+        self.noise += (sample - self.noise) / (self.sightings + 1.0).min(NOISE_MEMORY);
+        true
     }
 
-    /// How far from the grid an observed refresh can be.
-    pub fn doubt(&self) -> Span {
-        (self.scatter * 4.0 + self.period / 64.0).min(self.period * (1.0 / 3.0))
+    /// Forgets the phase and noise, for sightings from another source, which has its own.
+    pub fn loosen(&mut self) {
+        (self.noise, self.sightings) = (square(self.period * FIRST_NOISE), 0.0);
+        self.covariance[0] += self.noise;
     }
 
-    /// The number of the first refresh after `at`. Numbers count from any one refresh.
-    pub fn number_after(&self, at: Timestamp) -> Refreshes {
-        // Half a nanosecond keeps a refresh's own rounded time from falling just before it.
-        Refreshes::floor((at.minus(self.anchor).as_nanos() + 0.5) * self.per_nanosecond)
-            + Refreshes::ONE
+    /// How far `time` is from the nearest refresh.
+    pub fn distance(&self, time: Timestamp) -> Span {
+        time.minus(self.nearest(time)).abs()
     }
 
-    /// The number of the latest refresh that has happened by `at`, allowing for scatter.
-    pub fn number_by(&self, at: Timestamp) -> Refreshes {
-        Refreshes::floor((at.minus(self.anchor) + self.doubt()).as_nanos() * self.per_nanosecond)
+    pub fn nearest(&self, time: Timestamp) -> Timestamp {
+        self.refresh(self.position(time).round())
     }
 
-    pub fn number_nearest(&self, at: Timestamp) -> Refreshes {
-        self.between(self.anchor, at)
+    /// The first refresh at or after `time`.
+    pub fn after(&self, time: Timestamp) -> Timestamp {
+        self.refresh(self.position(time).ceil())
     }
 
-    /// The number of the refresh that `at` is an observation of, if it is near enough to any.
-    pub fn number_at(&self, at: Timestamp) -> Option<Refreshes> {
-        let number = self.number_nearest(at);
-        ((at.minus(self.anchor) - self.period * number).abs() <= self.doubt()).then_some(number)
+    /// The latest refresh by `time`, give or take the noise.
+    pub fn by(&self, time: Timestamp) -> Timestamp {
+        let leeway = (self.noise() * 3.0 + self.phase_error(time) * 3.0).min(self.period / 4.0);
+        self.refresh(self.position(time.shifted(leeway + LEAST_GATE)).floor())
     }
 
-    pub fn refresh(&self, number: Refreshes) -> Timestamp {
-        self.anchor.shifted(self.period * number)
+    /// The standard deviation of a sighting.
+    pub fn noise(&self) -> Span {
+        root(self.noise)
     }
 
-    pub fn between(&self, earlier: Timestamp, later: Timestamp) -> Refreshes {
-        Refreshes::floor(later.minus(earlier).as_nanos() * self.per_nanosecond + 0.5)
+    pub fn is_sharp(&self) -> bool {
+        self.noise() < self.period * SHARP
+    }
+
+    /// The standard error of the refresh nearest to `time`. It grows while nothing is seen.
+    pub fn phase_error(&self, time: Timestamp) -> Span {
+        root(self.covariance_at(time)[0])
+    }
+
+    /// The standard error of the period.
+    pub fn period_error(&self) -> Span {
+        root(self.covariance[2])
+    }
+
+    fn position(&self, time: Timestamp) -> f64 {
+        time.minus(self.at) / self.period
+    }
+
+    fn refresh(&self, position: f64) -> Timestamp {
+        self.at.shifted(self.period * position)
+    }
+
+    fn covariance_at(&self, time: Timestamp) -> [f64; 3] {
+        let (n, [a, b, c]) = (self.position(time).round(), self.covariance);
+        let wander = square(self.period * WANDER) * n.abs();
+        [a + 2.0 * n * b + n * n * (c + wander / 3.0), b + n * (c + wander / 2.0), c + wander]
     }
 }
 
-/// For tests: a refresh every 10 ms from the origin.
-#[cfg(test)]
-pub(crate) fn every_10_ms() -> Grid {
-    Grid::new(Timestamp::ZERO, Span::from_millis(10.0), Span::ZERO)
+fn square(span: Span) -> f64 {
+    span.as_nanos().powi(2)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::span::ms;
-    use crate::timestamp::at_ms;
-
-    #[test]
-    fn refreshes_are_found_on_both_sides_of_the_anchor() {
-        let grid = Grid::new(at_ms(103.0), ms(10.0), Span::ZERO);
-        let after = |at| grid.refresh(grid.number_after(at_ms(at)));
-        assert_eq!([after(45.0), after(113.0)], [at_ms(53.0), at_ms(123.0)]);
-        assert_eq!(grid.number_nearest(at_ms(79.0)), Refreshes(-2));
-    }
-
-    #[test]
-    fn a_time_within_the_scatter_of_a_refresh_has_reached_it() {
-        let grid = Grid::new(Timestamp::ZERO, ms(10.0), ms(0.25));
-        assert_eq!([19.0, 18.0].map(|at| grid.number_by(at_ms(at)).0), [2, 1]);
-        assert_eq!([19.0, 18.0].map(|at| grid.number_at(at_ms(at))), [Some(Refreshes(2)), None]);
-    }
+fn root(variance: f64) -> Span {
+    Span::from_nanos(variance.max(0.0).sqrt())
 }

@@ -1,22 +1,26 @@
-//! How long before a refresh a finished frame has to be handed over, to be shown by it.
+//! How long before a refresh a frame has to be ready, to be shown by it.
 //!
-//! This one figure covers a compositor's deadline, a slow swap and GPU time that no timer measures.
+//! This one figure covers a compositor's deadline, and GPU or swap time that nothing measures.
 
 use crate::span::Span;
 
 /// Two surprises within this many frames are a pattern; one is a hiccup.
 const MEMORY: u32 = 12;
+/// For low latency the lead shrinks over about this long, so that a deadline which has gone is noticed.
+const RELAXATION: Span = Span::from_millis(300e3);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Latch {
-    lead: Span,
+    pub lead: Span,
+    /// What it was before it relaxed.
+    learnt: Span,
     /// The correction that the latest surprise asked for, and the frames since.
     surprise: Option<(Span, u32)>,
 }
 
 impl Latch {
-    pub fn lead(&self) -> Span {
-        self.lead
+    pub fn relax(&mut self, elapsed: Span) {
+        self.lead = self.lead.towards(Span::ZERO, (elapsed / RELAXATION).min(1.0));
     }
 
     /// Takes a frame that was ready `made` before the refresh that showed it. If it was free to
@@ -28,7 +32,12 @@ impl Latch {
         self.surprise = match earlier {
             _ if correction == Span::ZERO => earlier.map(|(asked, age)| (asked, age + 1)),
             Some((asked, _)) if (asked > Span::ZERO) == (correction > Span::ZERO) => {
-                self.lead += if asked.abs() < correction.abs() { asked } else { correction };
+                let lead =
+                    self.lead + if asked.abs() < correction.abs() { asked } else { correction };
+                // A lead that has relaxed too far goes back to where it was safe.
+                self.lead =
+                    if self.lead < self.learnt * 0.9 { lead.min(self.learnt) } else { lead };
+                self.learnt = self.lead;
                 None
             }
             _ => Some((correction, 0)),
@@ -47,10 +56,10 @@ mod tests {
         latch.landed(ms(47.0), Some(ms(37.0)));
         (0..MEMORY).for_each(|_| latch.landed(ms(7.0), Some(ms(-3.0))));
         latch.landed(ms(27.0), Some(ms(17.0)));
-        assert_eq!(latch.lead(), Span::ZERO);
+        assert_eq!(latch.lead, Span::ZERO);
         latch.landed(ms(17.0), Some(ms(7.0)));
-        assert_eq!(latch.lead(), ms(7.0), "by the smaller of the two");
+        assert_eq!(latch.lead, ms(7.0), "by the smaller of the two");
         (0..2).for_each(|_| latch.landed(ms(4.0), None));
-        assert_eq!(latch.lead(), ms(4.0));
+        assert_eq!(latch.lead, ms(4.0));
     }
 }

@@ -1,332 +1,218 @@
-//! What is the monitor doing? One [`Belief`], from every kind of observation.
+//! What is the monitor doing? It has a grid of refreshes that we have seen, or none that we know of.
 //!
-//! | Part | Tells |
+//! | Part | Job |
 //! |---|---|
-//! | `refresh`, `search` | The rate, from the report and from measurement |
-//! | `tracker`, `fit`, `grid` | When the refreshes are |
-//! | `scan` | Whether they are fixed or variable |
-//! | `latch` | How early a frame has to be for one |
-//! | `probe`, `trial`, `allowance` | Whether vsync holds frames, by letting a few run ahead |
-//! | `headroom`, `doubt`, `watch`, `forcing` | That the belief no longer fits what frames do |
-//!
-//! A probe starts from nothing but the rate, so what it finds does not depend on the past. An event
-//! or a contradiction starts one, and nothing else does.
+//! | `observe`, `source` | Turns feedback, refresh times and the ends of waits into sightings |
+//! | `search`, `sightings` | With no grid: looks for one |
+//! | `check`, `grid` | With a grid: tests it, follows it and notices when it is lost |
+//! | `allowance` | Keeps both to a few extra frames |
+//! | `vsync`, `refresh` | Whether vsync holds frames, and at what rate |
+//! | `screen`, `latch` | When a frame is shown, given all that |
 
 mod allowance;
-mod belief;
-mod doubt;
-mod fit;
-mod forcing;
+mod check;
 mod grid;
-mod headroom;
 mod latch;
 mod observe;
-mod probe;
 mod refresh;
-mod run;
-mod scan;
+mod screen;
 mod search;
-mod tracker;
-mod trial;
-mod watch;
+mod sightings;
+mod source;
+mod vsync;
 
-pub(super) use belief::{Belief, Evidence, Footing, Geometry};
-pub(super) use fit::Fit;
 pub(super) use grid::Grid;
-#[cfg(test)]
-pub(super) use grid::every_10_ms;
-pub(super) use refresh::RateRange;
+pub(super) use screen::{DEEPEST_QUEUE, Screen};
+pub(super) use sightings::{GAP_ERROR, usual_gap};
+pub(super) use vsync::Vsync;
 
-use super::TimingSource;
-use super::handover::Goal;
+use super::tally::Tally;
+use super::verbose::tell;
+use super::{Notice, TimingSource};
 use crate::span::Span;
 use crate::{Rate, Timestamp};
-use doubt::Doubt;
-use headroom::Headroom;
+use allowance::Allowance;
+use check::Found;
 use latch::Latch;
-use probe::{Probe, Swap};
 use refresh::Refresh;
-use scan::{Kind, Scan};
-use search::Search;
-use tracker::{Feed, Sight, Tracker};
-use trial::Verdict;
-use watch::Watch;
+use sightings::Sightings;
+use source::{Silence, Source};
+use vsync::Room;
 
-/// A frame is drawn for a refresh of a grid that it does not aim at only while the grid is this
-/// new.
-const FRESH: Span = Span::from_millis(500.0);
-/// Frames that were too slow for a probe get another once they take this share of the time.
-const RETRY_SHARE: f64 = 0.5;
-/// Frames quicker than this would have shown any monitor.
-const NEVER_BUSY: Span = Span::from_millis(4.0);
+/// A call that returns sooner has not waited for anything.
+const SHORTEST_WAIT: Span = Span::from_millis(0.3);
 
-/// What the driver does with vsync.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Vsync {
-    Trusted,
-    /// With it on, frames came this far apart.
-    Ignored(Span),
-    Forced,
+/// Why a probe is wanted, in words for the log.
+pub(super) type Cause = &'static str;
+
+/// A few frames that run ahead of their deadlines, so that the queue fills and they meet a refresh.
+#[derive(Clone, Copy, Debug)]
+enum Probe {
+    /// For a grid. `outran` is the interval of frames that were too fast for the believed rate.
+    Search { outran: Option<Span> },
+    /// Of the grid's phase, after a frame that was held to test it or for some other cause.
+    Check { is_test: bool },
 }
 
-/// Something about the monitor that its owner would want to know.
+/// What finding out about the monitor asks of the next frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Oddity {
-    Ignored { fps: f64 },
-    Forced { refresh_hz: f64 },
-    Misreported { reported: Rate, measured_hz: f64 },
+pub(super) enum Request {
+    /// To run, for a search or a test.
+    Run,
+    /// To be held for at least this step, for a test or until a search has its feedback.
+    Hold(Span),
+    /// To run, for a routine check that is not worth a change of status.
+    RunQuietly,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Display {
+    // What is believed.
     refresh: Refresh,
-    search: Search,
-    tracker: Tracker,
-    scan: Scan,
+    found: Option<Found>,
+    /// The screen has been seen to follow our frames, and no grid has proved otherwise.
+    pub is_variable: bool,
+    pub vsync: Vsync,
+    /// A swap interval above 1 has been seen not to hold frames that long.
+    pub caps_interval: bool,
     latch: Latch,
-    probe: Probe,
-    vsync: Vsync,
-    /// The longest swap interval that may work, once one has failed.
-    longest_interval: Option<u32>,
-    /// The frame time under which a probe would see more than the last one did.
-    retry_below: Option<Span>,
-    headroom: Headroom,
-    watch: Watch,
-    wait_doubt: Doubt,
-    feedback_doubt: Doubt,
-    /// A frame has been shown without a delay. Under a compositor none is, vsync or not.
-    shows_at_once: bool,
-    /// When the previous frame's wait for the platform ended.
-    released: Option<Timestamp>,
-    /// Its CPU and GPU work.
-    work: [Span; 2],
+    /// How long a swap can take without waiting for the monitor.
+    longest_swap: Span,
+
+    // What has been seen.
+    source: Source,
+    silence: Silence,
+    sightings: Sightings,
+    /// Which frames gave a sighting, and one that fit if there was a grid.
+    sighted: Tally,
+    /// In the driver's queue: if a frame leaves it at each refresh, and at each swap interval.
+    room: [Room; 2],
+    /// When the latest frame ended.
+    now: Timestamp,
+    /// The monitor paced that frame at each refresh, so frames are a search already.
+    is_running: bool,
+
+    // Probes.
+    probe: Option<Probe>,
+    probe_frames: u32,
+    /// When the latest one began or ended.
+    probed_at: Timestamp,
+    /// How long after that a search has to wait, unless an event asks for it.
+    patience: Span,
+    /// Why a search is wanted, until it can begin.
+    wanted: Option<Cause>,
+    /// How long frames took when a search last found nothing.
+    too_slow: Span,
+    allowance: Allowance,
 }
 
 impl Display {
     pub fn new() -> Self {
-        Self {
-            refresh: Refresh::default(),
-            search: Search::default(),
-            tracker: Tracker::default(),
-            scan: Scan::default(),
-            latch: Latch::default(),
-            probe: Probe::new(),
-            vsync: Vsync::Trusted,
-            longest_interval: None,
-            retry_below: None,
-            headroom: Headroom::default(),
-            watch: Watch::default(),
-            wait_doubt: Doubt::default(),
-            feedback_doubt: Doubt::default(),
-            shows_at_once: false,
-            released: None,
-            work: [Span::ZERO; 2],
+        Self { probe: Some(Probe::Search { outran: None }), ..Self::default() }
+    }
+
+    /// Takes the system's report. Another rate is another monitor.
+    pub fn report(&mut self, reported: Option<Rate>) {
+        if self.refresh.report(reported) {
+            match self.refresh.reported {
+                Some(rate) => tell!(info, self.now, "the system reports {rate}"),
+                None => tell!(info, self.now, "the system reports no refresh rate"),
+            }
+            (self.is_variable, self.room) = Default::default();
+            self.start_over("the reported rate changed");
         }
-    }
-
-    /// Takes the system's report, and returns whether it is news. Another rate is another monitor.
-    pub fn report(&mut self, reported: Option<Rate>) -> bool {
-        let is_news = self.refresh.report(reported);
-        if is_news {
-            self.forget_monitor();
-            self.start_over();
-        }
-        is_news
-    }
-
-    /// Takes an event after which anything may be different.
-    pub fn start_over(&mut self) {
-        (self.longest_interval, self.retry_below) = (None, None);
-        (self.wait_doubt, self.feedback_doubt) = Default::default();
-        self.probe.request();
-        self.begin_probe_if_due();
-    }
-
-    /// The same, unless a change would show by itself: in frames with `vsync` on that are
-    /// `throttled`, or seen to land.
-    pub fn recheck(&mut self, throttled: bool, vsync: bool) {
-        let is_seen =
-            self.tracker.sight() == Sight::Clear && matches!(self.belief(), Belief::Fixed(_));
-        if !(vsync && (throttled || is_seen || self.probe.is_judging())) {
-            self.start_over();
-        }
-    }
-
-    pub fn interval_failed(&mut self, interval: u32) {
-        self.longest_interval = Some(u32::from(interval > 1));
-    }
-
-    /// Makes the next frame the first of a run, which has no interval.
-    pub fn break_off(&mut self) {
-        self.released = None;
-        self.headroom = Headroom::default();
-    }
-
-    /// Takes that the clock is another, so that no moment from before means anything.
-    pub fn forget_time(&mut self) {
-        (self.tracker, self.search, self.scan) = Default::default();
-        self.break_off();
-        self.start_over();
-    }
-
-    pub fn evidence(&self) -> Evidence {
-        Evidence {
-            belief: self.belief(),
-            wants_probe: self.probe.is_running(),
-            reported: self.refresh.reported(),
-            range: self.refresh.range(),
-            longest_interval: self.longest_interval.unwrap_or(u32::MAX),
-        }
-    }
-
-    pub fn period(&self) -> Option<Span> {
-        self.refresh.period()
     }
 
     pub fn reported(&self) -> Option<Rate> {
-        self.refresh.reported()
+        self.refresh.reported
     }
 
     pub fn measured_hz(&self) -> Option<f64> {
-        self.refresh.measured_hz()
+        self.refresh.measured.map(Span::hz)
+    }
+
+    /// The period to decide by, which seldom changes.
+    pub fn believed_period(&self) -> Option<Span> {
+        self.refresh.believed
+    }
+
+    /// The same as closely as the grid gives it, unless that is still to prove another rate.
+    pub fn closest_period(&self) -> Option<Span> {
+        let believed = self.refresh.believed?;
+        self.period().filter(|period| period.is_near(believed, 0.05)).or(Some(believed))
+    }
+
+    /// The period that frames are expected to meet.
+    pub fn period(&self) -> Option<Span> {
+        self.found.map(|it| it.grid.period).or(self.refresh.believed)
     }
 
     pub fn timing_source(&self) -> TimingSource {
-        match self.tracker.feed() {
-            Some(Feed::Feedback(source)) => source,
-            Some(Feed::Ticks) | None => TimingSource::Estimated,
+        self.source.timing()
+    }
+
+    pub fn screen(&self) -> Screen {
+        // A monitor that was variable is taken to be so still, while a grid is being tested.
+        let grid = self.found.filter(|_| !self.is_variable).map(|it| it.grid);
+        let (latch, longest_swap) =
+            grid.map(|_| (self.latch.lead, self.longest_swap)).unwrap_or_default();
+        Screen { period: self.period(), grid, latch, longest_swap: longest_swap.max(SHORTEST_WAIT) }
+    }
+
+    /// `needs_fixed` says that frames are to skip refreshes, for which a grid has to be tested.
+    pub fn request(&self, needs_fixed: bool) -> Option<Request> {
+        match self.probe {
+            Some(Probe::Search { .. }) if !self.allowance.covers_search() => {
+                Some(Request::Hold(Span::ZERO))
+            }
+            Some(Probe::Search { .. } | Probe::Check { is_test: true }) => Some(Request::Run),
+            Some(Probe::Check { is_test: false }) => Some(Request::RunQuietly),
+            None => {
+                let period = self.found.filter(|it| !it.is_tested())?.grid.period;
+                (needs_fixed || !self.refresh.is_plausible(period))
+                    .then_some(Request::Hold(period * 2.0))
+            }
         }
     }
 
-    /// `None` where frames with vsync on do not land on refreshes of a known period.
-    pub fn geometry(&self) -> Option<Geometry> {
-        let period = self.period().filter(|_| !matches!(self.vsync, Vsync::Ignored(_)))?;
-        let (grid, is_fitted) = (self.tracker.grid(period), self.tracker.is_locked());
-        Some(Geometry { grid, is_fitted, latch: self.latch.lead() })
-    }
-
-    /// Whether the grid's phase can be relied on `now`. A variable monitor loses it at any pause.
-    pub fn is_phase_fresh(&self, now: Timestamp) -> bool {
-        let limit = match self.scan.kind() {
-            Some(Kind::Variable) => self.period().unwrap_or_default() * 1.5,
-            _ => FRESH,
-        };
-        self.tracker.confirmed_at().is_some_and(|at| now.minus(at) <= limit)
+    /// The grid that is being tested, and how long before its refresh the next frame is to be ready.
+    pub fn test(&self) -> Option<(Grid, Span)> {
+        self.found.and_then(|found| Some((found.grid, found.test_lead()?)))
     }
 
     /// Whether frames have got so far ahead that the next has to wait its full time.
-    pub fn is_overdrawn(&self) -> bool {
-        self.probe.is_overdrawn()
+    pub fn is_allowance_spent(&self) -> bool {
+        self.allowance.is_spent()
     }
 
-    /// When a probe wants the frame swapped whose CPU work ends `now`.
-    pub fn probe_deadline(&self, now: Timestamp, gpu: Span, goal: Goal) -> Option<Timestamp> {
-        let wake = |delay: Span, period| {
-            self.scan.out_of_step(now.shifted(gpu + delay), period).shifted(-gpu)
-        };
-        match (self.probe.next_swap()?, self.period()) {
-            (Swap::Delayed(nudge), _) => Some(now.shifted(nudge)),
-            // At the monitor's own rate it does not matter whether that can vary.
-            (Swap::First, Some(period)) if goal.frame_period(Some(period)) > period * 1.02 => {
-                Some(wake(Span::ZERO, period)).filter(|at| at.minus(now) <= period * 2.0)
+    /// That the reported rate is wrong, if it has been for a while.
+    pub fn misreport(&mut self) -> Option<Notice> {
+        let (reported, measured_hz) = self.refresh.misreport(self.now)?;
+        Some(Notice::RefreshMisreported { reported, measured_hz })
+    }
+
+    fn set_probe(&mut self, probe: Option<Probe>) {
+        (self.probe, self.probe_frames, self.probed_at) = (probe, 0, self.now);
+    }
+
+    fn believe_vsync(&mut self, vsync: Vsync) {
+        match (std::mem::replace(&mut self.vsync, vsync), vsync) {
+            (before, _) if before == vsync => {}
+            (_, Vsync::Trusted) => tell!(info, self.now, "vsync does as it is asked"),
+            (_, Vsync::Ignored(gap)) => {
+                tell!(info, self.now, "vsync is ignored: frames came {gap} apart")
             }
-            // Feedback comes late, so the frames still queued are not known.
-            (Swap::OutOfStep, Some(period)) if self.timing_source() != TimingSource::Estimated => {
-                Some(wake(period * scan::DEEPEST_QUEUE, period))
-            }
-            (Swap::OutOfStep, Some(period)) => Some(wake(Span::ZERO, period)),
-            _ => None,
-        }
-    }
-
-    /// What is odd about the monitor as of `now`. The same thing may be returned in every frame.
-    pub fn oddities(&mut self, now: Timestamp) -> [Option<Oddity>; 2] {
-        let vsync = match self.vsync {
-            Vsync::Trusted => None,
-            Vsync::Ignored(interval) => {
-                Some(Oddity::Ignored { fps: interval.max(Span::from_nanos(1.0)).hz() })
-            }
-            Vsync::Forced => self.period().map(|period| Oddity::Forced { refresh_hz: period.hz() }),
-        };
-        // A variable monitor is meant to run below its report.
-        let is_variable = self.scan.kind() == Some(Kind::Variable);
-        let misreport =
-            self.refresh.misreport(now).filter(|&(it, hz)| !is_variable || hz > it.hz());
-        [
-            vsync,
-            misreport.map(|(reported, measured_hz)| Oddity::Misreported { reported, measured_hz }),
-        ]
-    }
-
-    pub fn belief(&self) -> Belief {
-        let footing = match (self.tracker.is_rigid(), self.tracker.sight()) {
-            (true, Sight::Blind) => Some(Footing::Remembered),
-            (true, _) => Some(Footing::Seen),
-            // Refreshes that are seen and make no grid speak against the believed period.
-            (false, Sight::Clear) => None,
-            (false, _) => Some(Footing::Assumed),
-        };
-        // A fit can outlive the rate that it was made for, and is no grid without one.
-        let footing = self.period().and(footing);
-        match (self.vsync, self.scan.kind(), footing) {
-            (Vsync::Ignored(_), ..) => Belief::NotHolding,
-            (Vsync::Forced, ..) => Belief::Forcing,
-            (_, Some(Kind::Variable), _) => Belief::Variable,
-            (_, Some(Kind::Fixed), Some(footing)) => Belief::Fixed(footing),
-            (_, None, Some(footing @ (Footing::Seen | Footing::Remembered))) => {
-                Belief::Regular(footing)
-            }
-            _ => Belief::Unknown,
-        }
-    }
-
-    fn look_again(&mut self) {
-        self.probe.request_again();
-        self.begin_probe_if_due();
-    }
-
-    fn begin_probe_if_due(&mut self) {
-        if self.probe.begin_if_due() {
-            self.forget_monitor();
-        }
-    }
-
-    fn forget_monitor(&mut self) {
-        self.tracker.forget_monitor();
-        self.scan.forget_votes();
-        (self.latch, self.vsync) = (Latch::default(), Vsync::Trusted);
-    }
-
-    /// Takes the end of a burst.
-    fn conclude(&mut self, verdict: Verdict) {
-        let before = self.period();
-        let mut busy = None;
-        match verdict {
-            Verdict::AsBelieved => {}
-            Verdict::Refreshes(period) => self.refresh.measure_roughly(period),
-            Verdict::Busy(interval) => {
-                if before.is_some_and(|period| interval * (1.0 + refresh::ROUGHLY) < period) {
-                    self.refresh.forget_measurement();
-                }
-                busy = Some(interval);
-            }
-            Verdict::Ignored(interval) => {
-                (self.vsync, busy) = (Vsync::Ignored(interval), Some(interval))
+            (_, Vsync::Forced) => {
+                tell!(info, self.now, "vsync is forced: it is off, and frames wait")
             }
         }
-        let retry_below = busy.filter(|&it| it > NEVER_BUSY).map(|it| it * RETRY_SHARE);
-        self.retry_below = retry_below.map(|new| self.retry_below.map_or(new, |old| old.min(new)));
+    }
 
-        let is_same = match (before, self.period()) {
-            (Some(before), Some(now)) => before.is_near(now, refresh::ROUGHLY),
-            (before, now) => before == now,
-        };
-        if !is_same || matches!(verdict, Verdict::Ignored(_)) {
-            // That explains whatever an interval was blamed for.
-            self.longest_interval = None;
-        }
-        if !is_same {
-            (self.latch, self.wait_doubt, self.feedback_doubt) = Default::default();
+    fn believe_period(&mut self, period: Span, error: Span) {
+        let before = self.refresh.believed;
+        self.refresh.measure(period, error);
+        if self.refresh.believed != before {
+            tell!(info, self.now, "the refresh rate is measured as {:.3} Hz", period.hz());
         }
     }
 }

@@ -1,114 +1,209 @@
-//! Finds a refresh period in the steps between frames, where the believed one does not fit.
-//!
-//! Frames that are too slow to take every refresh still give the period away, if some of them last
-//! one refresh longer than others.
+//! With no grid: when to look for one, and what to believe if there is none.
 
-use crate::Timestamp;
-use crate::span::{Refreshes, Span};
+use super::check::Found;
+use super::vsync::{Room, Vsync};
+use super::{Cause, Display, Grid, Probe, SHORTEST_WAIT};
+use crate::pacing::frame::Frame;
+use crate::pacing::history::History;
+use crate::pacing::verbose::tell;
+use crate::pacing::work::Work;
+use crate::span::{Span, quantile};
 
-const STEPS: usize = 20;
-/// A length of step counts once this many have it.
-const COMMON: usize = 3;
-const SHORTEST_PERIOD: Span = Span::from_millis(1.5);
-/// Longer steps are hitches, and too long to count refreshes in.
-const LONGEST_STEP: Span = Span::from_millis(100.0);
-/// Even hardware timestamps are this far off.
-const RESOLUTION: Span = Span::from_millis(0.02);
+/// The most frames of a search.
+const SEARCH_FRAMES: u32 = 32;
+/// Searches that frames ask for are at least this far apart, and four times as far each time.
+pub(super) const FIRST_PATIENCE: Span = Span::from_millis(500.0);
+/// The cost of a swap is learnt from this many frames.
+pub(super) const SWAPS: usize = 12;
+/// Frames that nearly fill a refresh wait only now and then. This many waits have to do for them.
+const FEWEST_WAITS: usize = 3;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Search {
-    steps: [Span; STEPS],
-    len: usize,
-    /// What the previous search found.
-    candidate: Option<Span>,
-    /// The latest refresh, and when its frame was ready.
-    latest: Option<(Timestamp, Timestamp)>,
+impl Display {
+    /// Takes an event after which anything may be different.
+    pub fn start_over(&mut self, cause: Cause) {
+        (self.patience, self.caps_interval, self.found) = (Span::ZERO, false, None);
+        self.look_again(cause);
+    }
+
+    /// Searches now, or once there has been a rest and there are extra frames for it.
+    pub(super) fn look_again(&mut self, cause: Cause) {
+        if matches!(self.probe, Some(Probe::Search { .. })) && self.probe_frames == 0 {
+            return;
+        }
+        if self.has_rested() && (self.allowance.can_renew() || !self.source.is_waits()) {
+            self.lengthen_patience();
+            self.begin_search(cause);
+        } else {
+            (self.probe, self.wanted) = (None, Some(cause));
+        }
+    }
+
+    pub(super) fn has_rested(&self) -> bool {
+        self.patience == Span::ZERO || self.now.minus(self.probed_at) >= self.patience
+    }
+
+    fn lengthen_patience(&mut self) {
+        self.patience = (self.patience * 4.0).max(FIRST_PATIENCE);
+    }
+
+    fn begin_search(&mut self, cause: Cause) {
+        tell!(info, self.now, "looking for the refreshes: {cause}");
+        self.set_probe(Some(Probe::Search { outran: None }));
+        (self.found, self.wanted, self.latch, self.longest_swap) = Default::default();
+        self.sightings.clear();
+        self.allowance.renew();
+    }
+
+    /// Looks for a grid among the sightings, the latest of which came from `frame`.
+    pub(super) fn search(&mut self, frame: &Frame, work: &Work) {
+        let (refresh, vsync) = (&self.refresh, self.vsync);
+        let candidate = || self.sightings.candidate(refresh, work);
+        // A compositor shows frames on its refreshes even while it lets them come much sooner.
+        let holds = |grid: &Grid, interval: Span| grid.period < interval * 1.5;
+        let untested = match self.probe {
+            Some(Probe::Search { outran: Some(interval) })
+                if frame.is_held() || !self.source.is_waits() =>
+            {
+                candidate()
+                    .filter(|grid| holds(grid, interval) && !refresh.is_reported(grid.period))
+            }
+            // It takes a sharp grid to overrule a report that frames have not outrun.
+            Some(Probe::Search { outran: None }) if refresh.reported.is_some() => {
+                candidate().filter(|grid| refresh.is_plausible(grid.period) || grid.is_sharp())
+            }
+            Some(_) => candidate(),
+            // Running frames try their luck in every frame, so they get no benefit of the doubt.
+            None if self.is_running => candidate().filter(|grid| {
+                refresh.is_reported(grid.period)
+                    || grid.is_sharp() && refresh.is_plausible(grid.period)
+            }),
+            None => None,
+        };
+        if let Some(grid) = untested {
+            self.adopt(Found::untested(grid, &self.refresh, self.now));
+        } else if self.probe.is_none()
+            && self.has_rested()
+            && let Some(grid) = self
+                .sightings
+                .proven(refresh, refresh.reported.is_none() || vsync != Vsync::Trusted)
+            && !matches!(vsync, Vsync::Ignored(interval) if !holds(&grid, interval) || refresh.is_plausible(grid.period))
+        {
+            self.lengthen_patience();
+            // Below its range, a variable monitor repeats frames on a grid of its own.
+            self.adopt(match self.is_variable {
+                true => Found::untested(grid, &self.refresh, self.now),
+                false => Found::tested(grid, self.now),
+            });
+        }
+    }
+
+    /// Ends a frame of a search that has found no grid so far.
+    pub(super) fn continue_search(&mut self, outran: Option<Span>, history: &History, work: &Work) {
+        // Feedback comes late, but a wait that has not come by now never will.
+        let never_waits = self.sighted.count(2) == 0;
+        let is_over = self.source.is_waits()
+            && (!self.allowance.covers_search() || outran.is_some() && never_waits);
+        if !is_over && self.probe_frames < SEARCH_FRAMES {
+            return;
+        }
+        self.set_probe(None);
+        self.too_slow = work.bottleneck();
+        let frames = history.newest_first().take(SWAPS);
+        if let Some(interval) = outran {
+            let unheld = frames.take(if never_waits { 1 } else { SWAPS / 2 });
+            return self.conclude_ignored(interval, longest_swap(unheld, 0.5));
+        }
+        self.believe_vsync(Vsync::Trusted);
+        // Swaps that last as long as the GPU takes have no queue, and so were all waits.
+        let gpu = work.gpu.typical;
+        let has_no_queue = gpu > SHORTEST_WAIT * 3.0
+            && quantile(frames.clone().map(Frame::blocked_for), 0.3).is_near(gpu, 0.25);
+        self.longest_swap = longest_swap(frames, 0.2);
+        let least = (self.longest_swap - work.gpu.typical).max(SHORTEST_WAIT);
+        let waits =
+            self.sightings.times((self.source.is_waits() && !has_no_queue).then_some(least));
+        if waits.clone().count() < FEWEST_WAITS || self.period().is_none() {
+            tell!(
+                info,
+                self.now,
+                "no grid: frames of {} do not wait for the monitor",
+                self.too_slow
+            );
+        } else if let Some(grid) = self.refresh.fit(waits) {
+            self.adopt(Found::untested(grid, &self.refresh, self.now));
+        } else {
+            tell!(info, self.now, "no grid: frames are shown at no fixed rate");
+            self.is_variable = true;
+        }
+    }
+
+    /// Searches again, if the latest frames give hope.
+    pub(super) fn watch_for_grid(&mut self, history: &History, work: &Work) {
+        let has_waited =
+            |it: &&Frame| it.record.start > self.probed_at && it.blocked_for() > self.longest_swap;
+        if matches!(self.vsync, Vsync::Ignored(_))
+            && history.newest_first().take(SWAPS).filter(has_waited).count() > SWAPS / 2
+        {
+            self.look_again("frames have begun to wait");
+        } else if work.bottleneck() < self.too_slow / 2.0 {
+            self.look_again("frames have become quicker");
+        } else if let Some(cause) = self.wanted {
+            self.look_again(cause);
+        }
+    }
+
+    /// Acts at once if frames have gained more on the monitor than a queue explains.
+    pub(super) fn watch_room(&mut self, frame: &Frame) {
+        let [outran_refreshes, outran_interval] = self.room.map(Room::is_outrun);
+        if outran_refreshes {
+            self.room = Default::default();
+            if self.refresh.may_be_too_slow() {
+                self.refresh.forget_measurement();
+                return self.begin_search("frames outran the measured rate");
+            }
+            if !matches!(self.probe, Some(Probe::Search { .. })) {
+                self.begin_search("frames outran the monitor");
+            }
+            if let Some(Probe::Search { outran }) = &mut self.probe {
+                outran.get_or_insert(frame.record.time.raw_delta().into());
+            }
+        } else if outran_interval {
+            tell!(info, self.now, "the swap interval is not kept, so frames are held for it");
+            (self.caps_interval, self.room[1]) = (true, self.room[0]);
+            match self.found {
+                Some(_) => self.begin_check("vsync may be ignored altogether"),
+                None => self.begin_search("vsync may be ignored altogether"),
+            }
+        }
+    }
+
+    /// Takes that nothing but their own swaps held frames, which came `interval` apart.
+    pub(super) fn conclude_ignored(&mut self, interval: Span, longest_swap: Span) {
+        (self.longest_swap, self.caps_interval) = (longest_swap, false);
+        self.refresh.forget_measurement();
+        self.believe_vsync(Vsync::Ignored(interval));
+    }
+
+    pub(super) fn adopt(&mut self, found: Found) {
+        let Grid { period, .. } = found.grid;
+        tell!(
+            info,
+            self.now,
+            "found refreshes at {:.2} Hz, seen to within {}",
+            period.hz(),
+            found.grid.noise()
+        );
+        self.set_probe(None);
+        (self.wanted, self.room, self.too_slow) = Default::default();
+        self.found = Some(found);
+        if self.vsync != Vsync::Forced {
+            self.believe_vsync(Vsync::Trusted);
+        }
+        self.believe_grid();
+    }
 }
 
-impl Search {
-    /// Takes that a frame's refresh went unseen, so that the next step would span two frames.
-    pub fn skip(&mut self) {
-        self.latest = None;
-    }
-
-    pub fn latest(&self) -> Option<Timestamp> {
-        self.latest.map(|(at, _)| at)
-    }
-
-    /// Takes the refresh that showed the next frame, which was `ready` then. Now and then that
-    /// completes a search.
-    pub fn add(&mut self, at: Timestamp, ready: Timestamp) -> Option<Span> {
-        let (before, ready_before) = self.latest.replace((at, ready))?;
-        let step = at.minus(before);
-        // A variable monitor gives back our own steps, whatever they are.
-        let is_echo = step.is_near(ready.minus(ready_before), 0.02);
-        if is_echo || !(SHORTEST_PERIOD..LONGEST_STEP).contains(&step) {
-            return None;
-        }
-        self.steps[self.len] = step;
-        self.len = (self.len + 1) % STEPS;
-        if self.len > 0 {
-            return None;
-        }
-        self.steps.sort_unstable_by(|a, b| a.as_nanos().total_cmp(&b.as_nanos()));
-        let short = self.steps[COMMON / 2];
-        let counts =
-            (1..).map(Refreshes).take_while(|count| short / count.as_f64() >= SHORTEST_PERIOD);
-        let found = counts.into_iter().find_map(|count| self.period_if(short, count));
-        let earlier = std::mem::replace(&mut self.candidate, found);
-        // Among the many short periods that long steps allow, chance fits one now and then.
-        found.filter(|&period| {
-            short < period * 3.5 || earlier.is_some_and(|it| it.is_near(period, 0.02))
-        })
-    }
-
-    /// The period, if steps about as long as `short` are `count` refreshes.
-    fn period_if(&self, short: Span, count: Refreshes) -> Option<Span> {
-        let reach = short / count.as_f64() / 2.0;
-        let (lower, _) = self.cluster(short, reach)?;
-        let (upper, noise) = self.cluster(lower + lower / count.as_f64(), reach)?;
-        let period = (lower + upper) / (2.0 * count.as_f64() + 1.0);
-        // Any two lengths are nearly multiples of something, so only the noise may part them.
-        let is_exact = (upper - lower - period).abs() <= noise * 2.0 + RESOLUTION;
-        let misfit =
-            self.steps.iter().map(|step| step.out_of_step(period)).sum::<Span>() / STEPS as f64;
-        (is_exact && misfit < (period / 11.0).min(noise * 3.0 + RESOLUTION)).then_some(period)
-    }
-
-    /// The mean and the scatter of the steps within `reach` of `about`, if they are common.
-    fn cluster(&self, about: Span, reach: Span) -> Option<(Span, Span)> {
-        let near = self.steps.iter().copied().filter(|&step| (step - about).abs() < reach);
-        let count = Some(near.clone().count()).filter(|&count| count >= COMMON)? as f64;
-        let mean = near.clone().sum::<Span>() / count;
-        Some((mean, near.map(|step| (step - mean).abs()).sum::<Span>() / count))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::span::ms;
-    use crate::timestamp::at_ms;
-
-    fn found(steps_ms: &[f64]) -> Option<Span> {
-        let (mut search, mut now_ms) = (Search::default(), 0.0);
-        steps_ms.iter().cycle().take(100).find_map(|step_ms| {
-            now_ms += step_ms;
-            search.add(at_ms(now_ms), Timestamp::ZERO)
-        })
-    }
-
-    #[test]
-    fn steps_one_refresh_apart_give_the_period() {
-        assert_eq!(found(&[14.0, 14.0, 21.0, 14.0, 21.0]), Some(ms(7.0)));
-        assert_eq!(found(&[16.0, 18.0, 16.0, 16.0, 40.0]), Some(ms(2.0)));
-        assert!(found(&[10.4, 19.5, 9.7, 10.2, 20.3, 9.9]).unwrap().is_near(ms(10.0), 0.01));
-    }
-
-    #[test]
-    fn even_random_or_unrelated_steps_give_none() {
-        assert_eq!(found(&[16.0]), None);
-        assert_eq!(found(&[16.0, 23.0]), None);
-        assert_eq!(found(&[11.3, 17.9, 13.1, 19.7, 12.2, 15.6, 14.9, 18.4, 16.7, 10.1]), None);
-    }
+/// A length that a call has to pass to be a wait, going by this quantile of the calls of `frames`.
+pub(super) fn longest_swap<'a>(frames: impl Iterator<Item = &'a Frame>, share: f64) -> Span {
+    quantile(frames.map(Frame::blocked_for), share) * 1.5 + SHORTEST_WAIT
 }

@@ -1,18 +1,18 @@
 use super::Schedule;
-use crate::{Capabilities, Mode, Notice, Rate, Settings, Throttle, TimeScale};
+use crate::pacing::animation::Animation;
+use crate::{Capabilities, Notice, Rate, Settings, Throttle, TimeScale};
 
 /// What the application and the platform tell the schedule. The setters can be called in every
 /// frame: the same value changes nothing, and a frame that has begun keeps its pacing.
 impl Schedule {
     /// Changes the settings from the next frame on, without a jump in animation time.
     pub fn set_settings(&mut self, settings: Settings) {
-        let uses_vsync = |settings: &Settings| matches!(settings.mode, Mode::Auto | Mode::Vsync);
         // Frames without vsync have told nothing of it.
         if settings.mode != self.settings.mode
-            && uses_vsync(&settings)
-            && (!uses_vsync(&self.settings) || self.swap_interval() == 0)
+            && settings.uses_vsync()
+            && (!self.settings.uses_vsync() || self.swap_interval() == 0)
         {
-            self.display.start_over();
+            self.start_over("vsync was switched on");
         }
         self.settings = settings;
         self.choose();
@@ -27,7 +27,7 @@ impl Schedule {
     /// Tells how the platform waits for the monitor. The default is [`Throttle::Swap`].
     pub fn set_throttle(&mut self, throttle: Throttle) {
         if std::mem::replace(&mut self.throttle, throttle) != throttle {
-            self.display.start_over();
+            self.start_over("the platform waits in another way");
             self.choose();
         }
     }
@@ -35,30 +35,34 @@ impl Schedule {
     /// Tells the refresh rate that the system reports. A new rate starts a probe. Rates below 10 Hz
     /// are placeholders and count as unknown.
     pub fn set_reported_refresh(&mut self, reported: Option<Rate>) {
-        if self.display.report(reported) {
+        if reported != self.display.reported() {
+            self.display.report(reported);
             self.choose();
         }
     }
 
-    /// Tries vsync again with a brief probe, if it cannot be seen working now. Call it when the
-    /// window's monitor or focus changes.
+    /// Checks the monitor and vsync with a frame or two, unless a change would show by itself. Call it
+    /// when the window's monitor or focus changes.
     pub fn recheck_vsync(&mut self) {
-        self.display.recheck(self.choice.strategy.is_throttled(), self.swap_interval() > 0);
+        if self.longest_accepted.is_some() {
+            self.start_over("the swap interval may be taken now");
+        } else if self.swap_interval() > 0 {
+            self.display.recheck();
+        }
         self.choose();
     }
 
     /// Tells that the window is drawn again after being hidden. The hidden time is left out of
     /// the animation, and vsync is checked again.
     pub fn resume(&mut self) {
-        self.resumed = true;
-        self.break_off();
+        self.animation = Animation::default();
         self.recheck_vsync();
     }
 
     /// Tells that the user is dragging or resizing the window. The next frame is paced as usual,
     /// but misses no refresh and says nothing about the monitor.
     pub fn excuse_next_frame(&mut self) {
-        self.excused = true;
+        self.is_excused = true;
     }
 
     /// Tells that [`swap_interval`](Self::swap_interval) could not be set, so software has to wait.
@@ -67,7 +71,7 @@ impl Schedule {
         if interval <= 1 {
             self.notices.give(Notice::VsyncUnavailable);
         }
-        self.display.interval_failed(interval);
+        self.longest_accepted = Some(u32::from(interval > 1));
         self.choose();
     }
 
@@ -79,5 +83,10 @@ impl Schedule {
     /// Scales [`Time::delta`](crate::Time::delta) from the next frame on.
     pub fn set_time_scale(&mut self, scale: TimeScale) {
         self.keeper.scale = scale;
+    }
+
+    fn start_over(&mut self, cause: &'static str) {
+        self.longest_accepted = None;
+        self.display.start_over(cause);
     }
 }

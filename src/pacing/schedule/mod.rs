@@ -1,27 +1,33 @@
-//! The course of one frame. `controls`, `reports` and `state` hold the rest of [`Schedule`].
+//! The course of one frame. `controls`, `reports` and `state` hold the rest of [`Schedule`]'s
+//! interface, and `decide` what it asks of its parts.
 
 mod controls;
+mod decide;
 mod reports;
 mod state;
 
 use std::ops::Range;
 use std::time::Duration;
 
-use super::animation::{Aim, Animation};
-use super::cadence::{Cadence, Course, Launch, Outlook};
-use super::choice::{Choice, cap, choose};
-use super::display::{Belief, Display, Evidence, Oddity};
-use super::handover::{Blocked, Gait, Goal, Handover, Sent};
+use super::animation::Animation;
+use super::caution::Caution;
+use super::choice::{Choice, Strategy, choose};
+use super::deadlines::Deadlines;
+use super::display::Display;
+use super::frame::Frame;
 use super::history::History;
 use super::lockstep::Lockstep;
 use super::notice::Notices;
+use super::plan::Plan;
+use super::steady::Steady;
 use super::work::Work;
-use super::{
-    Capabilities, Fate, FrameRecord, Notice, Reason, Settings, Status, Throttle, TimingSource,
-};
+use super::{Capabilities, FrameRecord, Reason, Settings, Throttle, TimingSource};
 use crate::span::Span;
 use crate::time::{Step, Timekeeper};
 use crate::{Time, Timestamp};
+
+/// No frame is held for longer than this many of its steps, whatever we are told.
+const LONGEST_WAIT: f64 = 2.0;
 
 /// The pacer without the waiting: timestamps go in, deadlines and decisions come out.
 ///
@@ -49,47 +55,23 @@ pub struct Schedule {
     settings: Settings,
     capabilities: Capabilities,
     throttle: Throttle,
+    /// The longest swap interval that can be set, once one could not.
+    longest_accepted: Option<u32>,
     display: Display,
+    work: Work,
+    steady: Steady,
+    caution: Caution,
     /// It changes only between frames.
     choice: Choice,
-    cadence: Cadence,
-    work: Work,
+    deadlines: Deadlines,
     animation: Animation,
     keeper: Timekeeper,
     history: History,
     lockstep: Lockstep,
     notices: Notices,
-    previous: Option<Previous>,
-    open: Option<OpenFrame>,
-    /// The window has been hidden since the previous frame.
-    resumed: bool,
-    /// The user has been holding it.
-    excused: bool,
-}
-
-/// The latest frame to have ended.
-#[derive(Clone, Copy, Debug)]
-struct Previous {
-    course: Course,
-    /// The loop may have waited for a frame callback after it.
-    was_throttled: bool,
-}
-
-/// The frame between `begin_frame` and `end_frame`.
-#[derive(Clone, Debug)]
-struct OpenFrame {
-    start: Timestamp,
-    launch: Launch,
-    /// The step from the previous frame that we expect on the screen.
-    predicted: Span,
-    /// When we expect it there.
-    display: Timestamp,
-    settings: Settings,
-    status: Status,
-    /// Waits for a buffer to draw into.
-    blocked: Blocked,
-    work_end: Option<Timestamp>,
-    after_hidden: bool,
+    /// The frame between `begin_frame` and `end_frame`.
+    open: Option<Frame>,
+    /// The user has been holding the window since the previous frame.
     is_excused: bool,
 }
 
@@ -101,36 +83,37 @@ impl Schedule {
             settings,
             capabilities: Capabilities::default(),
             throttle: Throttle::default(),
-            choice: choose(&settings, &display.evidence()),
+            longest_accepted: None,
+            choice: choose(&settings, &display, u32::MAX, None),
             display,
-            cadence: Cadence::default(),
             work: Work::default(),
+            steady: Steady::default(),
+            caution: Caution::default(),
+            deadlines: Deadlines::default(),
             animation: Animation::default(),
             keeper: Timekeeper::new(),
             history: History::new(),
             lockstep: Lockstep::default(),
             notices: Notices::new(),
-            previous: None,
             open: None,
-            resumed: false,
-            excused: false,
+            is_excused: false,
         }
     }
 
     /// When the next frame should begin. `None` means as soon as the platform allows.
     pub fn start_deadline(&self) -> Option<Timestamp> {
-        let strategy = self.choice.strategy;
-        let overdrawn =
-            self.previous.filter(|_| strategy.is_throttled() && self.display.is_overdrawn());
-        let full_time = || Goal::of(&self.settings).frame_period(self.display.period());
-        let not_before = overdrawn.map(|previous| previous.course.start.shifted(full_time()));
-        self.cadence.start_deadline(strategy, &self.outlook()).max(not_before)
+        let planner = self.planner()?;
+        let is_too_fast = self.choice.swap_interval > 0 && self.display.is_allowance_spent();
+        let full_time = is_too_fast.then(|| planner.last.record.start.shifted(self.asked_step()));
+        let latest = planner.last.swap.end.shifted(self.longest_wait());
+        planner.start_deadline().max(full_time).map(|at| at.min(latest))
     }
 
     /// The start deadline, after ending a frame that was never presented.
     pub(super) fn next_start(&mut self, now: Timestamp) -> Option<Timestamp> {
         let unswapped = self.end_work(now);
         self.end_frame(now..now);
+        self.forget_another_clock(now);
         self.start_deadline().max(unswapped)
     }
 
@@ -144,53 +127,76 @@ impl Schedule {
     /// unevenly on the cold caches after a sleep, so a blocking pacer does it before its last spin.
     pub(super) fn prepare_frame(&mut self, now: Timestamp) -> Step {
         self.end_frame(now..now);
-        if self.previous.take_if(|previous| now < previous.course.start).is_some() {
-            // The clock stepped back, so nothing that was planned by it holds.
-            self.display.forget_time();
-            self.break_off();
+        self.forget_another_clock(now);
+        let previous_end = self.history.last().map_or(now, |last| last.swap.end);
+        let deadline = self.start_deadline().filter(|&at| at > previous_end);
+        if let Some(deadline) = deadline {
+            self.deadlines.woke(now.minus(deadline));
         }
-        let (strategy, is_fresh) = (self.choice.strategy, self.display.is_phase_fresh(now));
-        let mut cadence = self.cadence;
-        let launch = cadence.launch(strategy, &self.outlook(), now, is_fresh);
-        self.cadence = cadence;
+        let longest_hold =
+            self.longest_wait() - deadline.unwrap_or(previous_end).minus(previous_end);
+        let plan = self.planner().map_or(Plan::at_once(now), |it| it.plan(now, longest_hold));
+        self.deadlines = plan.deadlines;
 
-        let (raw, period) =
-            (self.since_previous_start(now), strategy.frame_period(self.display.period()));
-        let predicted = self.animation.predict(launch.aim, raw.into(), period);
-        let step =
-            if self.history.is_clock_closer() && !self.resumed { raw.into() } else { predicted };
-        let on_screen = self.animation.advance(step, raw.into()).duration();
-        let status = self.status();
+        let (raw, status, step) = (self.since_previous_start(now), self.status(), self.choice.step);
+        let was_hidden = self.history.last().is_some() && !self.animation.has_begun();
+        let after_hidden = std::mem::take(&mut self.is_excused) || was_hidden;
+        let on_screen =
+            self.animation.delta(plan.aim, &self.work, raw.into(), step.unwrap_or(raw.into()));
         self.lockstep.follow(&self.settings, &status, raw.into());
-        self.open = Some(OpenFrame {
-            start: now,
-            launch,
-            predicted,
-            settings: self.settings,
-            display: self.expected_display(&launch, now),
-            status,
-            blocked: Blocked::none(now),
+
+        let is_planned =
+            !after_hidden && !self.display.is_variable && status.reason != Reason::Probing;
+        let record = FrameRecord {
+            wait: now.since(previous_end),
+            display: plan.aim.display(&self.work),
+            planned_step: plan.planned_step.filter(|_| is_planned).map(Span::duration),
+            after_hidden,
+            ..FrameRecord::begun(now, self.settings, status)
+        };
+        // A loop that waits for a frame callback does so between frames.
+        let was_called_back = self.throttle == Throttle::FrameCallback
+            && deadline.is_none()
+            && self.history.last().is_some_and(|last| last.strategy == Strategy::Vsync);
+        self.open = Some(Frame {
+            record,
+            strategy: self.choice.strategy,
+            spacing: self.spacing(),
+            aim: plan.aim,
+            swap_deadline: plan.swap_deadline,
+            longest_hold,
             work_end: None,
-            after_hidden: std::mem::take(&mut self.resumed),
-            is_excused: std::mem::take(&mut self.excused),
+            swap: now..now,
+            blocked: if was_called_back { previous_end..now } else { now..now },
+            gpu_free: self.history.last().map_or(now, |last| last.ready),
+            ready: now,
+            queued_behind: None,
         });
-        Step { raw, on_screen, period: period.unwrap_or_default().duration() }
+        Step { raw, on_screen: on_screen.duration(), period: step.unwrap_or_default().duration() }
     }
 
     /// The rest of `begin_frame`: all that depends on the true start.
     pub(super) fn start_frame(&mut self, step: Step, now: Timestamp) -> Time {
-        if let Some(open) = &mut self.open {
-            open.start = now;
+        let time = self
+            .keeper
+            .tick(Step { raw: self.since_previous_start(now), ..step }, self.settings.motion);
+        if let Some(Frame { record, .. }) = &mut self.open {
+            record.wait += now.since(record.start);
+            (record.time, record.start) = (time, now);
         }
-        self.keeper.tick(Step { raw: self.since_previous_start(now), ..step }, self.settings.motion)
+        time
     }
 
     /// Tells of a call in the frame that may have waited for the monitor, such as its first draw
     /// call. Some drivers wait there and not in the swap, and that wait is no work. Several add up.
     /// One that does not lie within the frame is left out.
     pub fn waited_for_buffer(&mut self, wait: Range<Timestamp>) {
-        if let Some(open) = self.open.as_mut().filter(|open| open.start <= wait.start) {
-            open.blocked.add(wait.start, wait.end, false);
+        if let Some(open) = self.open.as_mut().filter(|open| open.record.start <= wait.start) {
+            open.record.buffer_wait =
+                open.record.buffer_wait.saturating_add(wait.end.since(wait.start));
+            if self.throttle == Throttle::Swap {
+                open.may_have_waited(wait);
+            }
         }
     }
 
@@ -198,187 +204,73 @@ impl Schedule {
     pub fn end_work(&mut self, now: Timestamp) -> Option<Timestamp> {
         let open = self.open.as_mut()?;
         open.work_end = Some(now);
-        let deadline = match open.launch.gait {
-            Gait::Probing => self.display.probe_deadline(
-                now,
-                self.work.latest_gpu().unwrap_or_default(),
-                Goal::of(&open.settings),
-            ),
-            _ => open.launch.swap_at,
-        };
-        deadline.filter(|&at| at > now)
+        Some(open.swap_deadline?.min(now.shifted(open.longest_hold))).filter(|&at| at > now)
     }
 
     /// Ends the frame, given when its swap began and returned.
     pub fn end_frame(&mut self, swap: Range<Timestamp>) {
-        let Some(mut open) = self.open.take() else { return };
-        if open.blocked.until > swap.end {
-            open.blocked = Blocked::none(open.start);
+        let Some(mut frame) = self.open.take() else { return };
+        frame.end(swap, self.throttle);
+        if let Some(deadline) = frame.swap_deadline.filter(|&at| Some(at) > frame.work_end) {
+            self.deadlines.woke(frame.swap.start.minus(deadline));
         }
-        let record = self.record(&open, &swap);
-        let frame = self.handover(&open, &record, &swap);
-        self.work.add(
-            record.work.into(),
-            open.status.frame_hz.map_or(frame.goal.assumed_period(), Span::from_hz),
-        );
-        let release = self.display.handed_over(&frame);
-
-        self.history.push(record, swap.start, frame.sent, open.predicted);
-        if let Some(at) = release.at {
-            self.history.released(at, frame.blocked.in_swap);
-        }
-        self.history.settle(self.display.geometry(), self.has_feedback());
-        if let Some(landing) = release.landing {
-            self.cadence.landed(landing);
-        }
-        let course = Course {
-            start: open.start,
-            swap: swap.start,
-            end: swap.end,
-            ready: frame.sent.ready,
-            waited: release.waited,
-        };
-        self.previous = Some(Previous { course, was_throttled: frame.sent.gait.is_throttled() });
+        let now = frame.swap.end;
+        self.history.push(frame);
+        self.display.frame_ended(&self.history, &self.work, self.asked_step());
+        let caution = if self.is_steady() { 1.0 } else { self.caution.quantile() };
+        self.work = Work::of(self.history.newest_first(), &self.display.screen(), caution, now);
+        self.follow_frames(now);
+        self.follow_load(now);
         self.choose();
-        self.tell_oddities(swap.end);
+        self.give_notices();
     }
 
-    fn expected_display(&self, launch: &Launch, now: Timestamp) -> Timestamp {
-        if let Aim::Refresh(at, _) = launch.aim {
-            return at;
+    /// Works out where the latest frames land by what is now known, and learns from those that have.
+    fn follow_frames(&mut self, now: Timestamp) {
+        let screen = self.display.screen();
+        let has_feedback = self.display.timing_source() != TimingSource::Estimated;
+        self.history.place(&screen, &self.work, has_feedback, now);
+        while let Some((frame, before)) = self.history.count_next(&screen, has_feedback) {
+            before.inspect(|before| self.display.landed(frame, before));
         }
-        let swap = now.shifted(self.work.cpu().typical).max(launch.swap_at.unwrap_or(now));
-        let measured = if self.has_feedback() { self.history.latency() } else { Span::ZERO };
-        swap.shifted(self.work.gpu().typical).max(now.shifted(measured))
-    }
-
-    fn record(&self, open: &OpenFrame, swap: &Range<Timestamp>) -> FrameRecord {
-        let work_end = open.work_end.unwrap_or(swap.start);
-        let for_buffer = open.blocked.total.duration();
-        let gap = self.previous.map_or(Duration::ZERO, |it| open.start.since(it.course.end));
-        let latency = if self.has_feedback() { self.history.latency() } else { Span::ZERO };
-        let planned = open
-            .launch
-            .planned
-            .filter(|_| self.history.last_refresh().is_some() && !open.is_excused);
-        FrameRecord {
-            time: self.keeper.time,
-            start: open.start,
-            work: work_end.since(open.start).saturating_sub(for_buffer),
-            gpu: None,
-            wait: gap + swap.start.since(work_end),
-            swap: for_buffer + swap.end.since(swap.start),
-            buffer_wait: for_buffer,
-            display: open.start.shifted(latency).max(swap.end),
-            display_source: TimingSource::Estimated,
-            fate: Fate::Unseen,
-            planned_step: planned.map(Span::duration),
-            missed_refreshes: 0,
-            after_hidden: open.after_hidden || open.is_excused,
-            settings: open.settings,
-            status: open.status,
+        if let Some(last) =
+            self.history.last().filter(|it| self.open.is_none() && it.strategy == Strategy::Vsync)
+        {
+            self.animation.shown(last.record.display, &self.work);
         }
     }
 
-    fn handover(
-        &self,
-        open: &OpenFrame,
-        record: &FrameRecord,
-        swap: &Range<Timestamp>,
-    ) -> Handover {
-        let (mut blocked, mut cpu) = (open.blocked, Span::from(record.work));
-        match self.throttle {
-            Throttle::Swap => blocked.add(swap.start, swap.end, true),
-            // The swap never waits here, so its time is work. The wait is for the callback.
-            Throttle::FrameCallback => {
-                cpu += Span::from(record.swap);
-                blocked = Blocked::none(open.start);
-                let previous = self.previous.filter(|it| it.was_throttled && !open.after_hidden);
-                if let Some(previous) = previous.filter(|_| open.launch.gait.is_throttled()) {
-                    blocked.add(previous.course.end, open.start, false);
-                }
-            }
+    /// Works out what can be done about frames that do not fit.
+    fn follow_load(&mut self, now: Timestamp) {
+        let mut steady = if self.is_steady() { self.steady } else { Steady::default() };
+        let mut frames = self.history.newest_first();
+        if self.is_steady() {
+            steady.follow(self.needs(), self.target_step(), &self.screen(), now);
+        } else if let (Some(frame), Some(before), Some(step)) =
+            (frames.next(), frames.next(), self.choice.step)
+        {
+            self.caution.follow(frame, before, &self.display.screen(), step);
         }
-        let (before, gpu) = (self.history.latest(), self.work.latest_gpu());
-        // The GPU draws one frame at a time.
-        let gpu_free = before.map_or(swap.start, |it| {
-            it.ready.clamp(swap.start, swap.start.shifted(gpu.unwrap_or_default() * 4.0))
-        });
-        let ready = gpu_free.shifted(gpu.unwrap_or_default());
-        let sent = Sent { gait: open.launch.gait, ready, follows: self.history.last_refresh() };
-        Handover {
-            sent,
-            blocked,
-            awaited: if blocked.in_swap { Some(sent) } else { before },
-            raw_delta: record.time.raw_delta().into(),
-            is_excused: open.is_excused,
-            is_overdrawn: self.display.is_overdrawn(),
-            cpu,
-            gpu,
-            bottleneck: self.work.bottleneck(),
-            goal: Goal::of(&open.settings),
-        }
+        self.steady = steady;
     }
 
-    fn outlook(&self) -> Outlook<'_> {
-        Outlook {
-            settings: &self.settings,
-            work: &self.work,
-            previous: self.previous.map(|previous| previous.course),
-            last: self.history.last_refresh(),
-            geometry: self.display.geometry(),
-            is_variable: self.display.belief() == Belief::Variable,
+    /// The longest that a frame may wait for its start and its swap together.
+    fn longest_wait(&self) -> Span {
+        self.choice.step.unwrap_or_default().max(self.asked_step()) * LONGEST_WAIT
+    }
+
+    /// If the clock has stepped back, nothing that was planned by it holds.
+    fn forget_another_clock(&mut self, now: Timestamp) {
+        if self.history.last().is_some_and(|last| now < last.record.start.max(last.swap.end))
+            && self.animation.has_begun()
+        {
+            self.animation = Animation::default();
+            self.display.start_over("the clock stepped back");
+            self.choose();
         }
-    }
-
-    fn evidence(&self) -> Evidence {
-        let evidence = self.display.evidence();
-        let longest = match self.throttle {
-            Throttle::Swap => self.capabilities.longest_swap_interval(),
-            Throttle::FrameCallback => self.capabilities.longest_swap_interval().min(1),
-        };
-        Evidence { longest_interval: evidence.longest_interval.min(longest), ..evidence }
-    }
-
-    /// Chooses for the next frame, unless one is open; its end does so then.
-    fn choose(&mut self) {
-        if self.open.is_none() {
-            self.choice = choose(&self.settings, &self.evidence());
-        }
-    }
-
-    fn tell_oddities(&mut self, now: Timestamp) {
-        for oddity in self.display.oddities(now).into_iter().flatten() {
-            self.notices.give(match oddity {
-                Oddity::Ignored { fps } if self.choice.reason == Reason::VsyncIgnored => {
-                    Notice::VsyncIgnored {
-                        observed_fps: fps,
-                        fallback: cap(&self.settings, &self.evidence()),
-                    }
-                }
-                Oddity::Ignored { .. } => continue,
-                Oddity::Forced { refresh_hz } => Notice::VsyncForced { refresh_hz },
-                Oddity::Misreported { reported, measured_hz } => {
-                    Notice::RefreshMisreported { reported, measured_hz }
-                }
-            });
-        }
-    }
-
-    /// Makes the next frame the first of a run: it has no delta to catch up, and misses nothing.
-    fn break_off(&mut self) {
-        self.display.break_off();
-        self.cadence = Cadence::default();
-        self.animation.skip();
-        self.history.break_off();
-        self.choose();
     }
 
     fn since_previous_start(&self, now: Timestamp) -> Duration {
-        self.previous.map_or(Duration::ZERO, |previous| now.since(previous.course.start))
-    }
-
-    fn has_feedback(&self) -> bool {
-        self.display.timing_source() != TimingSource::Estimated
+        self.history.last().map_or(Duration::ZERO, |last| now.since(last.record.start))
     }
 }

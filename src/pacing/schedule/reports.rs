@@ -12,15 +12,11 @@ impl Schedule {
     /// Takes the platform's report that a frame was shown. One that makes no sense, such as a time
     /// from before the frame's swap, is dropped.
     pub fn presented(&mut self, presentation: Presentation, now: Timestamp) {
-        if self.history.is_before_its_swap(presentation) {
-            return self.display.was_not_held();
+        if let Some(frame) = self.history.presented(presentation, now) {
+            self.display.presented(presentation, frame, &self.work);
+            self.follow_frames(now);
+            self.choose();
         }
-        let Some(frame) = self.history.find(presentation, now) else { return };
-        if let Some(landing) = self.display.presented(presentation, frame) {
-            self.cadence.landed(landing);
-        }
-        self.history.presented(presentation, self.display.geometry());
-        self.choose();
     }
 
     /// Takes the platform's report that the frame with this [`Time::frame_count`] will never be
@@ -36,12 +32,8 @@ impl Schedule {
     ///
     /// That gives the grid's phase where the platform says nothing of our own frames.
     pub fn refreshed(&mut self, at: Timestamp, now: Timestamp) {
-        if let Some(latest) = self
-            .history
-            .latest()
-            .filter(|_| (now.shifted(-FURTHEST_TICK)..=now.shifted(FURTHEST_TICK)).contains(&at))
-        {
-            self.display.ticked(at, latest);
+        if at.ns_since(now).abs() <= FURTHEST_TICK.as_nanos() {
+            self.display.refreshed(at, &self.history, &self.work);
             self.choose();
         }
     }
@@ -51,9 +43,8 @@ impl Schedule {
     ///
     /// [`Time::frame_count`]: crate::Time::frame_count
     pub fn gpu_finished(&mut self, frame: u64, gpu: Duration) {
-        self.work.gpu_finished(gpu.into());
-        if let Some(record) = self.history.record_mut(frame) {
-            record.gpu = Some(gpu);
+        if let Some(frame) = self.history.frame_mut(frame) {
+            frame.record.gpu = Some(gpu);
         }
     }
 }

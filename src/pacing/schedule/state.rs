@@ -1,7 +1,8 @@
 use super::Schedule;
-use crate::span::Span;
+use crate::pacing::choice::Strategy;
+use crate::span::{Span, quantile};
 use crate::{
-    FixedStep, FrameRecord, Notice, Settings, Status, Throttle, Time, TimeScale, Timestamp,
+    FixedStep, FrameRecord, Notice, Reason, Settings, Status, Throttle, Time, TimeScale, Timestamp,
 };
 
 /// What the schedule knows.
@@ -34,15 +35,17 @@ impl Schedule {
 
     /// The swap interval to present the next frame with: 0 for no vsync.
     pub fn swap_interval(&self) -> u32 {
-        self.choice.strategy.swap_interval()
+        self.choice.swap_interval
     }
 
     /// What is pacing the frames, and why.
     pub fn status(&self) -> Status {
+        let is_forced = self.choice.reason == Reason::VsyncForced;
+        let step = if is_forced { self.display.period() } else { self.choice.step };
         Status {
             pacing: self.choice.pacing,
             reason: self.choice.reason,
-            frame_hz: self.choice.strategy.frame_period(self.display.period()).map(Span::hz),
+            frame_hz: step.map(Span::hz),
             swap_interval: self.swap_interval(),
             reported_refresh: self.display.reported(),
             measured_refresh_hz: self.display.measured_hz(),
@@ -80,8 +83,18 @@ impl Schedule {
     /// It is the frame's refresh where the grid is known. Without feedback, a compositor's delay is
     /// missing from it. Between frames it is the latest frame's.
     pub fn display_time(&self) -> Timestamp {
-        let latest = || self.history.records().next_back().map(|frame| frame.display);
-        self.open.as_ref().map(|open| open.display).or_else(latest).unwrap_or_default()
+        let frame = self.open.as_ref().or(self.history.last());
+        frame.map(|frame| frame.record.display).unwrap_or_default()
+    }
+
+    /// The share of a frame at the target rate that the last 16 frames have left unused, going by
+    /// nearly the slowest of them: 0.25 if they needed three quarters of it, and negative if they did
+    /// not fit. A game can scale its resolution by it.
+    ///
+    /// A frame needs the longer of its CPU and GPU times, or their sum where the driver has no queue.
+    /// The GPU counts only if [`gpu_finished`](Self::gpu_finished) tells its times.
+    pub fn spare_share(&self) -> f64 {
+        1.0 - quantile(self.needs().take(16), 0.9) / self.target_step()
     }
 
     /// The next notice that has not been taken yet.
@@ -93,19 +106,19 @@ impl Schedule {
     pub fn recent_frames(
         &self,
     ) -> impl DoubleEndedIterator<Item = &FrameRecord> + ExactSizeIterator {
-        self.history.records()
+        self.history.frames.iter().map(|frame| &frame.record)
     }
 
     /// Refreshes so far that the pacing meant to give a new frame, and that showed the old one.
     ///
     /// For [unseen frames](Self::unseen_frames), only those count that a late swap gives away.
     pub fn missed_refreshes(&self) -> u64 {
-        self.history.missed_refreshes()
+        self.history.missed_refreshes
     }
 
     /// Frames so far that were presented and that the platform [`discarded`](Self::discarded).
     pub fn dropped_frames(&self) -> u64 {
-        self.history.dropped_frames()
+        self.history.dropped_frames
     }
 
     /// Frames so far of which nothing told whether they were shown. Any of them may have missed
@@ -117,6 +130,6 @@ impl Schedule {
     /// Whether frames wait for the platform and have no deadline of ours to keep a rate. Under
     /// [`Throttle::FrameCallback`], wait for the callback exactly when this is so.
     pub fn is_swap_paced(&self) -> bool {
-        self.choice.strategy.is_throttled()
+        self.choice.strategy == Strategy::Vsync
     }
 }

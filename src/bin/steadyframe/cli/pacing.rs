@@ -1,7 +1,7 @@
 use std::num::NonZeroU32;
 
 use clap::Args;
-use steadyframe::{Latency, Limiter, Mode, Motion, Rate, Settings, Wait};
+use steadyframe::{Latency, Limiter, Mode, Motion, Overload, Rate, Settings, Wait};
 
 use super::{conflict, values};
 
@@ -20,6 +20,9 @@ pub struct PacingArgs {
     /// Start each frame as late as is safe before its refresh. For auto and vsync
     #[arg(long)]
     low_latency: bool,
+    /// When the work does not fit the target, step down to an even rate that it does. For auto
+    #[arg(long)]
+    steady: bool,
     /// Where the limiter waits. Implies --mode limiter [default: before-frame]
     #[arg(long, value_enum)]
     wait: Option<Wait>,
@@ -35,10 +38,11 @@ impl PacingArgs {
     /// The settings, unless some flag would be ignored in the mode that the others ask for.
     pub fn settings(&self) -> Result<Settings, clap::Error> {
         // Each flag with the modes that use it. The first one given picks the mode.
-        let flags: [(&str, bool, &[Mode]); 5] = [
+        let flags: [(&str, bool, &[Mode]); 6] = [
             ("--swap-interval", self.swap_interval.is_some(), &[Mode::Vsync]),
             ("--wait", self.wait.is_some(), &[Mode::Limiter]),
             ("--limiter", self.limiter.is_some(), &[Mode::Limiter]),
+            ("--steady", self.steady, &[Mode::Auto]),
             ("--hz", self.hz.is_some(), &[Mode::Auto, Mode::Limiter]),
             ("--low-latency", self.low_latency, &[Mode::Auto, Mode::Vsync]),
         ];
@@ -63,6 +67,7 @@ impl PacingArgs {
             wait: self.wait.unwrap_or_default(),
             limiter: self.limiter.unwrap_or_default(),
             latency: if self.low_latency { Latency::Low } else { Latency::Normal },
+            overload: if self.steady { Overload::Steady } else { Overload::BestEffort },
             motion: self.motion,
         })
     }

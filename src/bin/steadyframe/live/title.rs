@@ -129,8 +129,9 @@ impl Figures {
         let [mut cpu, mut gpu, mut noise] = [Duration::ZERO; 3];
         for frame in frames {
             // Frames that last 2 or 3 refreshes in turn would make the rate depend on where the
-            // count begins.
-            let rounding_s = (frame.planned_step.zip(frame.status.frame_hz))
+            // count begins. One that is catching up does not take its turn.
+            let planned = frame.planned_step.filter(|it| frame.time.raw_delta() > it.mul_f64(0.75));
+            let rounding_s = (planned.zip(frame.status.frame_hz))
                 .map_or(0.0, |(planned, hz)| planned.as_secs_f64() - hz.recip());
             span_s += frame.time.raw_delta().as_secs_f64() - rounding_s;
             (count, cpu) = (count + 1.0, cpu + frame.work);

@@ -1,0 +1,222 @@
+//! Feedback, refresh times and the ends of waits are all sightings of a refresh.
+
+use super::refresh::PERIODS;
+use super::search::SWAPS;
+use super::sightings::Sighting;
+use super::source::{Silence, Source};
+use super::vsync::{Room, Vsync, is_forced, rough_period};
+use super::{DEEPEST_QUEUE, Display, Probe, SHORTEST_WAIT};
+use crate::Timestamp;
+use crate::pacing::frame::{Frame, STALL};
+use crate::pacing::history::History;
+use crate::pacing::verbose::tell;
+use crate::pacing::work::Work;
+use crate::pacing::{Fate, Latency, Presentation, Scanout, TimingSource};
+use crate::span::{Span, quantile};
+
+/// Intervals that keep to no grid tell no two rates apart that are closer than this share.
+const ROUGHLY: f64 = 0.05;
+/// A swap may take twice as long as the quickest one, but no more than this much longer.
+const SWAP_NOISE: Span = Span::from_millis(1.0);
+
+impl Display {
+    /// Takes feedback for `frame`.
+    pub fn presented(&mut self, shown: Presentation, frame: &Frame, work: &Work) {
+        if shown.scanout == Scanout::Unsynced {
+            return self.listen_to(Source::WaitsBeside(shown.source));
+        }
+        self.listen_to(Source::Feedback(shown.source));
+        self.see(shown.at, shown.at.minus(frame.ready), frame, work);
+    }
+
+    /// Takes a refresh that belongs to no frame.
+    pub fn refreshed(&mut self, at: Timestamp, history: &History, work: &Work) {
+        // This is the frame that a variable monitor would have refreshed for.
+        let is_ready =
+            |it: &&Frame| it.swap.start < at && it.ready <= at.shifted(work.gpu.typical / 2.0);
+        if let Some(frame) = history.newest_first().find(is_ready)
+            && self.source.timing() == TimingSource::Estimated
+        {
+            self.listen_to(Source::RefreshTimes);
+            self.see(at, at.minus(frame.ready), frame, work);
+        }
+    }
+
+    /// Takes the latest frame of `history`, where frames were asked to come `step` apart.
+    pub fn frame_ended(&mut self, history: &History, work: &Work, step: Span) {
+        let Some(frame) = history.last() else { return };
+        let previous_end = std::mem::replace(&mut self.now, frame.swap.end);
+        let swap_interval = frame.record.status.swap_interval;
+        self.is_running = !frame.is_held() && frame.spacing == 1 || self.vsync == Vsync::Forced;
+        self.allowance.count(frame, step);
+        // The first swap may be setting up its buffers.
+        if frame.record.after_hidden
+            || frame.blocked_for() > STALL + step
+            || history.frames.len() == 1
+        {
+            self.room = Default::default();
+            return;
+        }
+        self.sighted.push(false);
+        if self.silence.goes_on(self.now) {
+            self.listen_to(Source::Waits);
+        }
+        if swap_interval == 0 {
+            return self.watch_for_forcing(history, work, step);
+        }
+
+        if self.vsync == Vsync::Trusted || self.probe.is_some() {
+            let period = self.period().unwrap_or(step.min(self.refresh.expected()));
+            for (room, refreshes) in self.room.iter_mut().zip([1, swap_interval]) {
+                room.count(
+                    self.now.minus(previous_end),
+                    period * f64::from(refreshes),
+                    self.found.is_some(),
+                );
+            }
+        }
+        // The frames of another interval have yet to leave the queue.
+        let queued = history.newest_first().take(DEEPEST_QUEUE as usize + 1);
+        if queued.map(|it| it.record.status.swap_interval).any(|it| it != swap_interval) {
+            self.room[1] = Room::default();
+        }
+        self.see_wait(history, work);
+        self.watch_room(frame);
+        self.probe_frames = self.probe_frames.saturating_add(1);
+        match (self.probe, self.found) {
+            (Some(Probe::Search { outran }), _) => self.continue_search(outran, history, work),
+            (Some(Probe::Check { is_test }), _) => self.continue_check(is_test),
+            (None, Some(found)) => self.watch_grid(found, frame, work),
+            (None, None) => {
+                self.follow_rough_rate(history, work);
+                self.watch_for_grid(history, work);
+            }
+        }
+    }
+
+    /// Takes a frame of which nothing more will be heard, and the one `before` it.
+    pub fn landed(&mut self, frame: &Frame, before: &Frame) {
+        let Some(grid) = self.screen().grid else { return };
+        let (shown, period, latch) = (frame.record.display, grid.period, self.latch.lead);
+        let made = shown.minus(frame.ready);
+        let is_seen =
+            frame.record.fate == Fate::Shown && frame.spacing > 0 && !frame.record.after_hidden;
+        if !is_seen || grid.distance(shown) > period / 4.0 || made > STALL {
+            return;
+        }
+        let was_free = before.record.fate != Fate::Dropped
+            && shown.minus(before.record.display) > period * (f64::from(frame.spacing) + 0.5);
+        self.latch.landed(made, was_free.then_some((made - period).min(latch + period)));
+        if frame.record.settings.latency == Latency::Low {
+            self.latch.relax(frame.record.time.raw_delta().into());
+        }
+        if (self.latch.lead - latch).abs() > period / 8.0 {
+            let how = if self.latch.lead > latch { "missed one" } else { "made one with less" };
+            tell!(
+                info,
+                self.now,
+                "frames have to be ready {} before a refresh: two {how}",
+                self.latch.lead
+            );
+        }
+        if let Some(found) = &mut self.found
+            && frame.swap_deadline.is_some_and(|at| frame.swap.start.minus(at) < period / 8.0)
+        {
+            found.misplaced.push(shown.minus(frame.aim.moment()).abs() > period / 2.0);
+        }
+    }
+
+    /// Takes the end of a frame's wait as a sighting, where there is no better source.
+    fn see_wait(&mut self, history: &History, work: &Work) {
+        let Some(frame) = history.last() else { return };
+        if self.found.is_some() {
+            self.longest_swap = work.swap.typical * 1.5 + SHORTEST_WAIT;
+        }
+        let shortest = match (self.found, self.probe) {
+            // With no grid it cannot be told which calls were waits, so the search gets them all.
+            (None, _) => SHORTEST_WAIT,
+            // The cost of a swap may not be known yet, but the held frame before a check had no other.
+            (_, Some(_)) => {
+                let quickest =
+                    quantile(history.newest_first().take(SWAPS).map(Frame::blocked_for), 0.0);
+                self.longest_swap.max(quickest + quickest.min(SWAP_NOISE) + SHORTEST_WAIT)
+            }
+            _ => self.longest_swap,
+        };
+        let has_met_refresh = if self.source.is_waits() && frame.blocked_for() > shortest {
+            self.see(frame.blocked.end, frame.wait(work), frame, work)
+        } else {
+            self.found.is_some() && !frame.is_held() && frame.release(&self.screen()).is_some()
+        };
+        if has_met_refresh {
+            self.room.iter_mut().for_each(Room::fill);
+        }
+    }
+
+    /// Takes a sighting that `frame` had to `wait` for, and returns whether it lies on the grid.
+    fn see(&mut self, at: Timestamp, wait: Span, frame: &Frame, work: &Work) -> bool {
+        // Feedback comes late, so a search can hear of frames from before it.
+        let is_old = self.found.is_none() && frame.record.start < self.probed_at;
+        let is_stalled = wait > STALL + self.period().unwrap_or_default() * 16.0;
+        let is_held = frame.is_held() && self.vsync != Vsync::Forced;
+
+        if is_old || is_stalled || !self.sightings.add(Sighting { at, wait, is_held }) {
+            return false;
+        }
+        if self.found.is_none() {
+            self.sighted.mark();
+            self.search(frame, work);
+            return false;
+        }
+        let fits = self.hold_against_grid(at, frame);
+        if fits {
+            self.sighted.mark();
+        }
+        fits
+    }
+
+    fn listen_to(&mut self, source: Source) {
+        self.silence = Silence::since(self.now);
+        let before = std::mem::replace(&mut self.source, source);
+        if before != source {
+            tell!(info, self.now, "refreshes are seen through {}", source.name());
+        }
+        if before.is_waits() == source.is_waits() {
+            return;
+        }
+        self.sightings.clear();
+        match (&mut self.found, &mut self.probe) {
+            (Some(found), _) => found.grid.loosen(),
+            _ if source.is_waits() => {}
+            // Frames that are shown on refreshes again speak for the end of a lapse of vsync.
+            (None, Some(Probe::Search { outran })) => *outran = None,
+            _ if self.vsync != Vsync::Trusted => {
+                self.wanted = Some("frames are shown on refreshes")
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes a frame with vsync off.
+    fn watch_for_forcing(&mut self, history: &History, work: &Work, step: Span) {
+        let is_forced = self.period().is_some_and(|period| {
+            is_forced(history.newest_first(), period, step, work, self.vsync)
+        });
+        self.believe_vsync(if is_forced { Vsync::Forced } else { Vsync::Trusted });
+        if is_forced {
+            self.see_wait(history, work);
+        }
+    }
+
+    /// A compositor that is short of time can be slower than any monitor, and keep to no grid.
+    fn follow_rough_rate(&mut self, history: &History, work: &Work) {
+        let expected = self.refresh.expected();
+        if self.is_running
+            && work.budget() < expected / 2.0
+            && let Some(period) = rough_period(history.newest_first(), work.typical())
+            && (expected * (1.0 - ROUGHLY)..PERIODS.end).contains(&period)
+        {
+            self.believe_period(period, period * ROUGHLY);
+        }
+    }
+}
