@@ -25,6 +25,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
+use log::LevelFilter;
 
 use cli::{Cli, Command};
 
@@ -42,6 +43,11 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
+    if cli.verbose > 0 {
+        let level = if cli.verbose > 1 { LevelFilter::Debug } else { LevelFilter::Info };
+        let mut logger = env_logger::Builder::new();
+        logger.filter_module("steadyframe", level).format_level(false).format_target(false).init();
+    }
     match cli.command {
         None => live::run(&cli.live.options()?),
         Some(Command::Check(arguments)) => check::run(arguments.format()),
