@@ -3,12 +3,12 @@
 //!
 //! With a grid, the moments here are refreshes. With none, they are the times of swaps.
 
-use super::Latency;
 use super::animation::Aim;
 use super::deadlines::{Deadlines, ON_TIME};
 use super::display::Grid;
 use super::plan::{Plan, Planner};
 use super::work::{Load, Work};
+use super::{Latency, TimingSource};
 use crate::Timestamp;
 use crate::span::Span;
 
@@ -17,6 +17,8 @@ use crate::span::Span;
 const LEAD: f64 = 0.6;
 /// The same for a late frame. It is let go as soon as it safely can be, to leave the next one time.
 const LATE_LEAD: f64 = 0.9;
+/// Feedback mostly comes from a compositor, so this share is kept for its deadline, learnt or not.
+const LEAST_LATCH: f64 = 0.15;
 /// What a low-latency frame has in hand, for the swap itself and a late wake-up.
 const LOW_LATENCY_LEAD: Span = Span::from_millis(2.8);
 /// The longest gap that most variable monitors bridge without repeating a frame: 48 Hz.
@@ -30,8 +32,9 @@ impl Planner<'_> {
             _ if self.must_not_sleep() => return None,
             (None, _) => self.work.cpu.budget + ON_TIME,
             (Some(grid), Latency::Normal) => self.work.budget() + self.lead(grid),
+            // Misses give only the least that the latch can be.
             (Some(grid), Latency::Low) => {
-                self.work.budget() + self.lead(grid).min(LOW_LATENCY_LEAD)
+                self.work.budget() + self.lead(grid).min(LOW_LATENCY_LEAD + self.screen.latch / 2.0)
             }
         };
         // A queue that a check has filled drains little by little, and not in one long pause.
@@ -122,7 +125,10 @@ impl Planner<'_> {
     /// How long before the latch a frame is ready.
     fn lead(&self, grid: Grid) -> Span {
         let test = self.display.test().filter(|_| self.step > grid.period * 1.5);
-        test.map_or(grid.period * LEAD, |(_, lead)| lead)
+        let has_feedback = self.display.timing_source() != TimingSource::Estimated;
+        let unlearnt =
+            if has_feedback { grid.period * LEAST_LATCH - self.screen.latch } else { Span::ZERO };
+        test.map_or(grid.period * LEAD + unlearnt.max(Span::ZERO), |(_, lead)| lead)
     }
 
     /// The moment of the previous frame. One that was shown earlier than it was held for must not
