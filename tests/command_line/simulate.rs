@@ -119,3 +119,31 @@ fn a_bad_script_names_its_fault() {
         Folder::new().assert_fails(&format!("simulate --at {script}"), 2, &[fault]);
     }
 }
+
+#[test]
+fn steady_steps_down_and_says_so() {
+    let summary = Folder::new().json("simulate --refresh 120 --load 4..22 --steady");
+    assert_eq!(summary["reason"], "stepped-down");
+    assert_near(&summary["fps"], 40.0, 0.01);
+    assert_near(&summary["animation_error_ms"], 0.0, 0.3);
+    let finding = summary["findings"][0].to_string();
+    assert!(finding.contains("stepped down") && !finding.contains("tear"), "{finding}");
+}
+
+#[test]
+fn verbose_tells_each_change_of_belief_on_stderr() {
+    let (folder, arguments) =
+        (Folder::new(), "simulate --refresh 144 --at 5 driver=ignores --duration 9");
+    let (quiet, verbose) = (folder.run(arguments), folder.run(&format!("{arguments} -v")));
+    assert_eq!(quiet.stdout, verbose.stdout);
+    for words in ["found refreshes at 144.00 Hz", "looking for the refreshes: ", "pacing by "] {
+        assert!(verbose.stderr.contains(words) && !quiet.stderr.contains(words), "{verbose:?}");
+    }
+}
+
+#[test]
+fn spikes_and_a_range_of_gpu_work_reach_the_screen() {
+    let folder = Folder::new();
+    assert_near(&folder.json("simulate --spikes 25@10%")["missed_refreshes"], 327.0, 50.0);
+    assert_near(&folder.json("simulate --load 0 --gpu 0..33.3")["fps"], 40.0, 1.0);
+}

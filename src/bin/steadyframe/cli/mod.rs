@@ -26,6 +26,7 @@ Examples:
   steadyframe --swap-interval 2         every second refresh
   steadyframe --hz 60000/1001           an exact NTSC target
   steadyframe --load 12..22             work that sometimes misses a refresh
+  steadyframe --load 12..22 --steady    the same at a lower rate that is even
   steadyframe --scene lanes             our delta beside common loops, on this monitor
   steadyframe check                     whether this desktop is smooth
   steadyframe compare                   five ways of pacing, side by side in slow motion
