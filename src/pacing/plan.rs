@@ -84,7 +84,7 @@ impl Planner<'_> {
     }
 
     fn synced(&self, now: Timestamp) -> Plan {
-        let aim = self.earliest(now, |it| it.typical);
+        let aim = self.as_before(now).unwrap_or(self.earliest(now, |it| it.typical));
         let planned_step = self.screen.period.map(|period| period * f64::from(self.spacing));
         // Frames that a check lets run ahead are paid for by those after them.
         let is_check = planned_step.is_some_and(|planned| planned < self.step);
@@ -92,6 +92,19 @@ impl Planner<'_> {
         let slot =
             self.deadlines.next(self.step).min(aim.moment().shifted(most_ahead)).max(aim.moment());
         Plan { aim, swap_deadline: None, planned_step, deadlines: Deadlines::after(slot) }
+    }
+
+    /// With no queue each frame begins at a refresh, and it is chance which of them are late. A guess
+    /// that changes then only adds error, so the previous one stands while it is possible.
+    fn as_before(&self, now: Timestamp) -> Option<Aim> {
+        let (grid, Frame { aim, record, .. }) = (self.screen.grid?, self.last);
+        let has_no_queue = self.last.release(&self.screen).is_some()
+            && record.display.minus(now) < grid.period / 2.0;
+        let at = grid.nearest(now.shifted(aim.moment().minus(record.start)));
+        let at = at
+            .min(self.earliest(now, |it| it.budget).moment())
+            .max(self.earliest(now, |it| it.least).moment());
+        has_no_queue.then_some(Aim::Refresh(at, grid.period))
     }
 
     fn limited(&self, now: Timestamp) -> Plan {

@@ -48,16 +48,16 @@ impl Work {
         now: Timestamp,
     ) -> Self {
         let gpu_times = frames.clone().filter_map(move |frame| frame.gpu(now));
-        // Where every swap waits, the latch covers its cost.
-        let costs = frames.clone().take(TYPICAL_OF).filter(|frame| !frame.record.after_hidden);
+        // Waits that were taken for cost while vsync seemed off would hide all later ones.
+        let is_synced = frames.clone().next().is_some_and(|it| it.spacing > 0);
+        let alike = frames.clone().take_while(move |it| (it.spacing > 0) == is_synced);
+        let costs = alike.take(TYPICAL_OF).filter(|frame| !frame.record.after_hidden);
+        let costs = costs.filter_map(move |frame| frame.swap_cost(screen).filter(|&it| it < STALL));
+        // Where nearly every swap waits, the latch covers its cost.
+        let is_known = costs.clone().count() >= TYPICAL_OF / 3;
         Self {
             cpu: Load::of(frames.map(|frame| frame.record.work.into()), caution),
-            swap: Load::of(
-                costs.map(|frame| {
-                    frame.swap_cost(screen).filter(|&it| it < STALL).unwrap_or_default()
-                }),
-                caution,
-            ),
+            swap: Load::of(costs.filter(move |_| is_known), caution),
             has_gpu_timer: gpu_times.clone().next().is_some(),
             gpu: Load::of(gpu_times, caution),
         }

@@ -34,7 +34,8 @@ fn a_lapse_of_vsync_is_capped_and_vsync_comes_back() {
     for (refresh, seed) in
         [60.0, 59.94].into_iter().flat_map(|hz| (0..10).map(move |seed| (hz, seed)))
     {
-        let mut simulation = auto(Model { swap_jitter: ms(1.0), seed, ..monitor(refresh) });
+        let swap_jitter = ms(seed as f64 / 9.0);
+        let mut simulation = auto(Model { swap_jitter, seed, ..monitor(refresh) });
         simulation.machine_mut().lapse_for(secs(0.7));
         let lapse = simulation.run(secs(0.7));
         assert!(lapse.frames() <= 42 + 5 && lapse.drift() < ms(50.0), "{lapse:?}");

@@ -5,7 +5,9 @@ use std::time::Duration;
 use steadyframe::sim::{
     Blocking, Driver, Feedback, Load, Model, Score, SimClock, Simulation, Timers, Workload,
 };
-use steadyframe::{Clock, Latency, Mode, Notice, Pacer, Pacing, Reason, Settings, Timestamp};
+use steadyframe::{
+    Clock, Latency, Mode, Motion, Notice, Pacer, Pacing, Reason, Settings, Timestamp,
+};
 
 use crate::scenarios::loops::{Plain, play};
 use crate::scenarios::scenario::{Scenario, World};
@@ -265,5 +267,29 @@ fn held_frames_keep_their_rate_on_a_coarse_timer() {
         let timers = Timers { jitter: ms(0.1), tick: ms(15.625) };
         let score = auto(queued(queue, Model { timers, ..monitor(refresh) })).run(secs(60.0));
         assert_near(score.fps(), 60.0, 0.3);
+    }
+}
+
+#[test]
+fn frames_that_are_late_by_chance_get_no_more_error_than_the_clock_gives() {
+    for ((least_ms, most_ms), seed) in each_seed(3, [(4.0, 22.0), (10.0, 22.0), (14.0, 24.0)]) {
+        let model = Model { load: between(least_ms, most_ms), seed, ..monitor(60.0) };
+        let [ours, raw] = [Motion::Delta, Motion::RawDelta].map(|motion| {
+            let mut simulation = settled(Settings { motion, ..Settings::default() }, model);
+            simulation.run(secs(60.0)).mean_animation_error()
+        });
+        assert!(ours <= raw + ms(0.1), "{least_ms} {seed}: {ours:?} {raw:?}");
+    }
+}
+
+#[test]
+fn low_latency_lasts_although_the_report_is_a_little_off() {
+    let settings = Settings { latency: Latency::Low, ..Settings::default() };
+    for seed in 0..3 {
+        let model =
+            Model { swap_jitter: ms(0.3), reported: Some(hz(60.0)), seed, ..monitor(60.002) };
+        let score = settled(settings, queued(2, model)).run(secs(600.0));
+        assert!(score.mean_latency() < ms(6.0), "{seed}: {:?}", score.mean_latency());
+        assert!(score.mean_animation_error() < ms(0.01), "{seed}");
     }
 }

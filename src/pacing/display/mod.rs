@@ -83,7 +83,7 @@ pub(super) struct Display {
     source: Source,
     silence: Silence,
     sightings: Sightings,
-    /// Which frames gave a sighting, and one that fit if there was a grid.
+    /// Which frames gave a sighting. With a grid, which have given one that fits it.
     sighted: Tally,
     /// In the driver's queue: if a frame leaves it at each refresh, and at each swap interval.
     room: [Room; 2],

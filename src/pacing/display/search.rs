@@ -194,7 +194,7 @@ impl Display {
             found.grid.noise()
         );
         self.set_probe(None);
-        (self.wanted, self.room, self.too_slow) = Default::default();
+        (self.wanted, self.room, self.too_slow, self.sighted) = Default::default();
         self.found = Some(found);
         if self.vsync != Vsync::Forced {
             self.believe_vsync(Vsync::Trusted);
