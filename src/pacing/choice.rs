@@ -108,7 +108,7 @@ pub(super) fn settled(settings: &Settings, display: &Display, longest_interval: 
                 Strategy::Vsync if is_kept => Choice { swap_interval: count, ..vsync },
                 _ => Choice {
                     strategy: Strategy::Held,
-                    step: step.or(Some(asked_step(settings, display))),
+                    step: Some(step.unwrap_or(asked_step(settings, display))),
                     ..vsync
                 },
             }

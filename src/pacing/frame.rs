@@ -134,20 +134,14 @@ impl Frame {
     }
 
     /// When the GPU had finished it, going by `work` where nothing was measured.
-    pub fn finished(
-        &self,
-        before: Option<&Self>,
-        screen: &Screen,
-        work: &Work,
-        now: Timestamp,
-    ) -> Timestamp {
+    pub fn finished(&self, screen: &Screen, work: &Work, now: Timestamp) -> Timestamp {
         // A short swap may still hide the wait of a frame that only just made its refresh.
         let slow_swap = self.swap_cost(screen).filter(|&cost| cost > screen.longest_swap);
         let handed_over =
             self.swap.start.shifted(slow_swap.unwrap_or(work.swap.typical)).min(self.swap.end);
         // The GPU draws one frame at a time.
         let latest = handed_over.shifted(work.gpu.typical * DEEPEST_QUEUE).max(self.swap.end);
-        let begun = before.map_or(handed_over, |it| it.ready.min(latest).max(handed_over));
+        let begun = self.gpu_free.min(latest).max(handed_over);
         let ready = match self.gpu(now) {
             Some(gpu) => begun.shifted(gpu).min(now),
             None => begun.shifted(work.gpu.typical),

@@ -101,8 +101,7 @@ impl History {
             if let Some(before) = self.before(index) {
                 self.frames[index].gpu_free = before.ready;
             }
-            self.frames[index].ready =
-                self.frames[index].finished(self.before(index), screen, work, now);
+            self.frames[index].ready = self.frames[index].finished(screen, work, now);
             self.land(index, screen);
             let release = self.frames[index].release(screen).filter(|_| !has_feedback);
             let shown = release.and_then(|at| Some((self.shown_at(at, index, screen)?, at)));

@@ -105,18 +105,17 @@ fn findings((settings, model): (Settings, Model)) -> Vec<Finding> {
 #[test]
 fn the_first_finding_is_the_planted_cause() {
     const RUNS: u64 = 900;
-    let mut right = 0;
+    let mut wrong = Vec::new();
     for (seed, cause) in seeds(RUNS).zip(CAUSES.into_iter().cycle()) {
         let case = plant(cause, &mut Dice::new(seed));
         let first = findings(case).remove(0);
-        if first.kind == cause {
-            right += 1;
-        } else {
+        if first.kind != cause {
+            wrong.push(seed);
             println!("seed {seed}: planted {cause:?}, found {first}\n{case:?}");
         }
     }
-    println!("{right} of {RUNS} planted causes came first");
-    assert!(right * 100 >= RUNS * 98);
+    // In these runs the cause leaves no trace, as when a queue makes up for a hitch.
+    assert_eq!(wrong, []);
 }
 
 #[test]

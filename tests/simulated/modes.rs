@@ -84,7 +84,7 @@ fn a_slow_swap_is_not_taken_for_a_fast_monitor() {
 }
 
 #[test]
-fn a_busy_server_is_seldom_taken_for_a_fast_monitor() {
+fn a_busy_server_is_not_taken_for_a_fast_monitor() {
     // It takes 4 to 7 ms over each frame while the next is drawn, and a swap waits for it.
     let fooled = (0..200).filter(|&seed| {
         let clock = SimClock::new(Timers::default(), 0);
@@ -98,8 +98,7 @@ fn a_busy_server_is_seldom_taken_for_a_fast_monitor() {
         }
         pacer.schedule().status().reason != Reason::VsyncIgnored
     });
-    let fooled = fooled.count();
-    assert!(fooled <= 20, "{fooled} of 200");
+    assert_eq!(Vec::from_iter(fooled), []);
 }
 
 #[test]

@@ -5,11 +5,8 @@
 //! never waits and so sees nothing. There a *check* lets frames run until one does.
 
 use super::refresh::Refresh;
-use super::search::FIRST_PATIENCE;
-
 use super::{Cause, Display, Grid, Probe, Vsync};
 use crate::pacing::frame::Frame;
-
 use crate::pacing::tally::Tally;
 use crate::pacing::verbose::tell;
 use crate::pacing::work::Work;
@@ -153,10 +150,7 @@ impl Display {
         } else if !is_wait || !frame.is_held() || self.sighted.count(32) >= 4 {
             found.misfits.push(true);
             if found.misfits.count(16) >= TOO_MANY_SURPRISES {
-                match self.can_check(frame) && self.now.minus(self.probed_at) > FIRST_PATIENCE {
-                    true => self.begin_check("swaps end off the grid"),
-                    false => self.lose_grid("frames are shown off the grid"),
-                }
+                self.lose_grid("frames are shown off the grid");
             }
         }
     }
@@ -186,7 +180,8 @@ impl Display {
         if found.misplaced.count(32) >= 2 * TOO_MANY_SURPRISES && self.has_rested() {
             return self.look_again("frames are shown on other refreshes than their own");
         }
-        if !self.can_check(frame) {
+        let is_blind = frame.is_held() && frame.spacing > 0 && self.source.is_waits();
+        if !is_blind || !self.allowance.covers_check() {
             return;
         }
         let rest = (self.probed_at.minus(found.at) * 7.0).min(LONGEST_REST);
@@ -209,13 +204,6 @@ impl Display {
         {
             self.begin_check("it has not been seen for a while");
         }
-    }
-
-    fn can_check(&self, frame: &Frame) -> bool {
-        frame.is_held()
-            && frame.spacing > 0
-            && self.source.is_waits()
-            && self.allowance.covers_check()
     }
 
     /// Draws what follows from the grid, as far as it has been tested.

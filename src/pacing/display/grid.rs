@@ -76,12 +76,6 @@ impl Grid {
         true
     }
 
-    /// Forgets the phase and noise, for sightings from another source, which has its own.
-    pub fn loosen(&mut self) {
-        (self.noise, self.sightings) = (square(self.period * FIRST_NOISE), 0.0);
-        self.covariance[0] += self.noise;
-    }
-
     /// How far `time` is from the nearest refresh.
     pub fn distance(&self, time: Timestamp) -> Span {
         time.minus(self.nearest(time)).abs()

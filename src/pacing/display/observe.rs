@@ -1,7 +1,7 @@
 //! Feedback, refresh times and the ends of waits are all sightings of a refresh.
 
 use super::refresh::PERIODS;
-use super::search::SWAPS;
+use super::search::RECENT_FRAMES;
 use super::sightings::Sighting;
 use super::source::{Silence, Source};
 use super::vsync::{Room, Vsync, is_forced, rough_period};
@@ -135,10 +135,12 @@ impl Display {
         let shortest = match (self.found, self.probe) {
             // With no grid it cannot be told which calls were waits, so the search gets them all.
             (None, _) => SHORTEST_WAIT,
-            // The cost of a swap may not be known yet, but the held frame before a check had no other.
+            // The cost of a swap may not be known yet, but the held frames before a check never waited.
             (_, Some(_)) => {
-                let quickest =
-                    quantile(history.newest_first().take(SWAPS).map(Frame::blocked_for), 0.0);
+                let quickest = quantile(
+                    history.newest_first().take(RECENT_FRAMES).map(Frame::blocked_for),
+                    0.0,
+                );
                 self.longest_swap.max(quickest + quickest.min(SWAP_NOISE) + SHORTEST_WAIT)
             }
             _ => self.longest_swap,
@@ -185,15 +187,14 @@ impl Display {
             return;
         }
         self.sightings.clear();
-        match (&mut self.found, &mut self.probe) {
-            (Some(found), _) => found.grid.loosen(),
-            _ if source.is_waits() => {}
-            // Frames that are shown on refreshes again speak for the end of a lapse of vsync.
-            (None, Some(Probe::Search { outran })) => *outran = None,
-            _ if self.vsync != Vsync::Trusted => {
-                self.wanted = Some("frames are shown on refreshes")
-            }
-            _ => {}
+        if source.is_waits() || self.found.is_some() {
+            return;
+        }
+        // Frames that are shown on refreshes again speak for the end of a lapse of vsync.
+        if let Some(Probe::Search { outran }) = &mut self.probe {
+            *outran = None;
+        } else if self.vsync != Vsync::Trusted {
+            self.wanted = Some("frames are shown on refreshes");
         }
     }
 

@@ -72,8 +72,8 @@ impl Refresh {
         Grid::fit(times, self.believed?, REPORT_ERROR.max(rounding))
     }
 
-    /// Whether a `period` is no shorter than the reported one, or with none, than 60 Hz. One that is could be a
-    /// slow swap or a steady GPU with vsync ignored, so it has to pass more tests before it counts.
+    /// Whether a `period` is no shorter than the reported one, or with none, than 60 Hz. A shorter
+    /// one could be a slow swap or a steady GPU with vsync ignored, so it has to pass more tests.
     pub fn is_plausible(&self, period: Span) -> bool {
         self.is_reported(period)
             || period > self.reported.unwrap_or(Rate::HZ_60).span() * (1.0 - 3.0 * MISREPORTED)

@@ -12,9 +12,9 @@ use crate::span::{Span, quantile};
 /// The most frames of a search.
 const SEARCH_FRAMES: u32 = 32;
 /// Searches that frames ask for are at least this far apart, and four times as far each time.
-pub(super) const FIRST_PATIENCE: Span = Span::from_millis(500.0);
-/// The cost of a swap is learnt from this many frames.
-pub(super) const SWAPS: usize = 12;
+const FIRST_PATIENCE: Span = Span::from_millis(500.0);
+/// Until a grid tells waits from slow swaps, this many frames are compared for that.
+pub(super) const RECENT_FRAMES: usize = 12;
 /// Frames that nearly fill a refresh wait only now and then. This many waits have to do for them.
 const FEWEST_WAITS: usize = 3;
 
@@ -56,44 +56,44 @@ impl Display {
 
     /// Looks for a grid among the sightings, the latest of which came from `frame`.
     pub(super) fn search(&mut self, frame: &Frame, work: &Work) {
-        let (refresh, vsync) = (&self.refresh, self.vsync);
-        let candidate = || self.sightings.candidate(refresh, work);
-        // A compositor shows frames on its refreshes even while it lets them come much sooner.
-        let holds = |grid: &Grid, interval: Span| grid.period < interval * 1.5;
-        let untested = match self.probe {
+        let candidate = self.sightings.candidate(&self.refresh, work);
+        if let Some(grid) = candidate.filter(|grid| self.is_worth_testing(grid, frame)) {
+            return self.adopt(Found::untested(grid, &self.refresh, self.now));
+        }
+        if self.probe.is_some() || !self.has_rested() {
+            return;
+        }
+        let at_any_rate = self.refresh.reported.is_none() || self.vsync != Vsync::Trusted;
+        let Some(grid) = self.sightings.proven(&self.refresh, at_any_rate) else { return };
+        if let Vsync::Ignored(interval) = self.vsync
+            && (!could_pace(&grid, interval) || self.refresh.is_plausible(grid.period))
+        {
+            return;
+        }
+        self.lengthen_patience();
+        // Below its range, a variable monitor repeats frames on a grid of its own.
+        self.adopt(match self.is_variable {
+            true => Found::untested(grid, &self.refresh, self.now),
+            false => Found::tested(grid, self.now),
+        });
+    }
+
+    fn is_worth_testing(&self, grid: &Grid, frame: &Frame) -> bool {
+        let is_reported = self.refresh.is_reported(grid.period);
+        let is_plausible = self.refresh.is_plausible(grid.period);
+        match self.probe {
             Some(Probe::Search { outran: Some(interval) })
                 if frame.is_held() || !self.source.is_waits() =>
             {
-                candidate()
-                    .filter(|grid| holds(grid, interval) && !refresh.is_reported(grid.period))
+                could_pace(grid, interval) && !is_reported
             }
             // It takes a sharp grid to overrule a report that frames have not outrun.
-            Some(Probe::Search { outran: None }) if refresh.reported.is_some() => {
-                candidate().filter(|grid| refresh.is_plausible(grid.period) || grid.is_sharp())
+            Some(Probe::Search { outran: None }) => {
+                self.refresh.reported.is_none() || is_plausible || grid.is_sharp()
             }
-            Some(_) => candidate(),
-            // Running frames try their luck in every frame, so they get no benefit of the doubt.
-            None if self.is_running => candidate().filter(|grid| {
-                refresh.is_reported(grid.period)
-                    || grid.is_sharp() && refresh.is_plausible(grid.period)
-            }),
-            None => None,
-        };
-        if let Some(grid) = untested {
-            self.adopt(Found::untested(grid, &self.refresh, self.now));
-        } else if self.probe.is_none()
-            && self.has_rested()
-            && let Some(grid) = self
-                .sightings
-                .proven(refresh, refresh.reported.is_none() || vsync != Vsync::Trusted)
-            && !matches!(vsync, Vsync::Ignored(interval) if !holds(&grid, interval) || refresh.is_plausible(grid.period))
-        {
-            self.lengthen_patience();
-            // Below its range, a variable monitor repeats frames on a grid of its own.
-            self.adopt(match self.is_variable {
-                true => Found::untested(grid, &self.refresh, self.now),
-                false => Found::tested(grid, self.now),
-            });
+            Some(_) => true,
+            // Frames under vsync try their luck each time, so they get no benefit of the doubt.
+            None => self.is_running && (is_reported || is_plausible && grid.is_sharp()),
         }
     }
 
@@ -108,9 +108,9 @@ impl Display {
         }
         self.set_probe(None);
         self.too_slow = work.bottleneck();
-        let frames = history.newest_first().take(SWAPS);
+        let frames = history.newest_first().take(RECENT_FRAMES);
         if let Some(interval) = outran {
-            let unheld = frames.take(if never_waits { 1 } else { SWAPS / 2 });
+            let unheld = frames.take(if never_waits { 1 } else { RECENT_FRAMES / 2 });
             return self.conclude_ignored(interval, longest_swap(unheld, 0.5));
         }
         self.believe_vsync(Vsync::Trusted);
@@ -142,7 +142,8 @@ impl Display {
         let has_waited =
             |it: &&Frame| it.record.start > self.probed_at && it.blocked_for() > self.longest_swap;
         if matches!(self.vsync, Vsync::Ignored(_))
-            && history.newest_first().take(SWAPS).filter(has_waited).count() > SWAPS / 2
+            && history.newest_first().take(RECENT_FRAMES).filter(has_waited).count()
+                > RECENT_FRAMES / 2
         {
             self.look_again("frames have begun to wait");
         } else if work.bottleneck() < self.too_slow / 2.0 {
@@ -203,7 +204,13 @@ impl Display {
     }
 }
 
+/// Whether a monitor with this grid could let frames come `interval` apart. A compositor shows frames
+/// on its refreshes even while it lets them come much sooner.
+fn could_pace(grid: &Grid, interval: Span) -> bool {
+    grid.period < interval * 1.5
+}
+
 /// A length that a call has to pass to be a wait, going by this quantile of the calls of `frames`.
-pub(super) fn longest_swap<'a>(frames: impl Iterator<Item = &'a Frame>, share: f64) -> Span {
+fn longest_swap<'a>(frames: impl Iterator<Item = &'a Frame>, share: f64) -> Span {
     quantile(frames.map(Frame::blocked_for), share) * 1.5 + SHORTEST_WAIT
 }

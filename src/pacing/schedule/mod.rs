@@ -168,7 +168,7 @@ impl Schedule {
             work_end: None,
             swap: now..now,
             blocked: if was_called_back { previous_end..now } else { now..now },
-            gpu_free: self.history.last().map_or(now, |last| last.ready),
+            gpu_free: now,
             ready: now,
             queued_behind: None,
         });
