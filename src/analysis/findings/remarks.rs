@@ -70,7 +70,7 @@ fn about_the_monitor(run: &Evidence) -> (String, Advice) {
         ),
         Some((_, Reason::SteppedDown, _)) => (
             " The work does not fit the target, so auto has stepped down to an even rate.".into(),
-            Advice::LeaveHeadroom,
+            Advice::LightenForTheTarget,
         ),
         Some((_, Reason::RefreshBelowTarget, Some(hz))) => (
             format!(" The monitor runs at only {hz:.2} Hz, so it cannot show them all."),

@@ -82,7 +82,9 @@ fn in_flags(advice: Advice) -> Option<&'static str> {
         Advice::FitTheRefresh => {
             "Try --mode vsync, or --mode auto, which draws each frame for the refresh that shows it."
         }
-        Advice::LessWork => "Lower --load or --size, or aim lower with --hz or --steady.",
+        Advice::LessWork => {
+            "Lighten the work, or aim lower: with --hz or --steady in auto, or with --swap-interval 2."
+        }
         Advice::PreciseLimiter => {
             "Sleeps that are rounded, or that start from the previous frame, do this. Try --limiter precise."
         }
