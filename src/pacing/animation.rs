@@ -13,7 +13,7 @@ const MOST_AHEAD: Span = Span::from_millis(35.0);
 /// When it passes either, it is brought back by up to this much more.
 const SLACK: Span = Span::from_millis(5.0);
 
-/// A search for the phase takes up to this many frames.
+/// The phase is usually found within this many frames.
 const FIRST_FRAMES: u32 = 12;
 
 /// The moment that a frame is drawn for. Where that is not on the screen, the screen follows it by
@@ -50,7 +50,7 @@ pub(super) struct Animation {
     /// Time that has passed, and has not been paid out yet.
     owed: Span,
     /// Animation time less the clock's.
-    lead: Span,
+    ahead: Span,
     frames: u32,
 }
 
@@ -88,11 +88,11 @@ impl Animation {
         let step = step.max(usual.min(raw) / 8.0);
         self.owed += passed - step;
 
-        let lead = self.lead + step - raw;
-        let beyond = lead - lead.max(-MOST_BEHIND).min(MOST_AHEAD);
+        let ahead = self.ahead + step - raw;
+        let beyond = ahead - ahead.max(-MOST_BEHIND).min(MOST_AHEAD);
         // Left at the very end of its range, it would be pulled again by every jitter.
         let slack = (beyond * 4.0).min(SLACK.min(raw / 2.0)).max(-SLACK.min(raw / 2.0));
-        let lead = lead - beyond - slack;
-        raw + lead - std::mem::replace(&mut self.lead, lead)
+        let ahead = ahead - beyond - slack;
+        raw + ahead - std::mem::replace(&mut self.ahead, ahead)
     }
 }

@@ -47,6 +47,8 @@ impl Caution {
         self.held = self.held.towards(held, 1.0 / MEMORY);
         self.beyond = self.beyond.towards(interval - step, 1.0 / MEMORY);
 
+        // Holds have cost frames only as far as the rate is short. As a share of the asked rate, that
+        // is their share of the time, times the share of the rate that is reached.
         let lost = self.held.min(self.beyond).max(Span::ZERO);
         let mean_interval = step + self.beyond.max(Span::ZERO);
         let cost = (lost / mean_interval) * (step / mean_interval);

@@ -47,6 +47,7 @@ pub(super) fn choose(
     if let Some(step) = steady_step {
         (choice.strategy, choice.step) = (Strategy::Held, Some(step));
         (choice.pacing, choice.reason) = (Pacing::Limiter, Reason::SteppedDown);
+        choice.swap_interval = longest_interval.min(1);
     }
     if !settings.uses_vsync() || longest_interval == 0 {
         return choice;
@@ -102,7 +103,7 @@ pub(super) fn settled(settings: &Settings, display: &Display, longest_interval: 
         Mode::Vsync => {
             let count = settings.swap_interval.get();
             let is_kept = count <= longest_interval.min(LONGEST_SWAP_INTERVAL);
-            let step = period.map(|it| (it * f64::from(count)).min(Rate::MIN.span()));
+            let step = period.map(|period| vsync_step(settings, period));
             let vsync = vsync(settings, display, step, Reason::Requested);
             match vsync.strategy {
                 Strategy::Vsync if is_kept => Choice { swap_interval: count, ..vsync },
@@ -147,27 +148,32 @@ fn auto(settings: &Settings, display: &Display) -> Choice {
 
 /// Plain vsync, or for low latency the same frames held for their refreshes.
 fn vsync(settings: &Settings, display: &Display, step: Option<Span>, reason: Reason) -> Choice {
-    let is_held = settings.latency == Latency::Low && display.screen().grid.is_some();
-    let strategy = if is_held { Strategy::Held } else { Strategy::Vsync };
+    let holds = settings.latency == Latency::Low && display.screen().grid.is_some();
+    let strategy = if holds { Strategy::Held } else { Strategy::Vsync };
     Choice { strategy, step, swap_interval: 1, pacing: Pacing::Vsync, reason }
 }
 
 /// The time from frame to frame that the settings ask for. Uncapped has the target's.
 pub(super) fn asked_step(settings: &Settings, display: &Display) -> Span {
-    let period = display.believed_period().unwrap_or(Rate::HZ_60.span());
     match settings.mode {
-        Mode::Vsync => (period * f64::from(settings.swap_interval.get())).min(Rate::MIN.span()),
+        Mode::Vsync => {
+            vsync_step(settings, display.believed_period().unwrap_or(Rate::HZ_60.span()))
+        }
         _ => settings.target.span(),
     }
 }
 
 /// The mean time from frame to frame with vsync on, on a monitor of this `period`.
 pub(crate) fn frame_step(settings: &Settings, period: Span) -> Span {
-    let count = match settings.mode {
-        Mode::Vsync => Some(settings.swap_interval.get()),
-        _ => refreshes_per_frame(settings.target, period),
-    };
-    count.map_or(settings.target.span(), |count| period * f64::from(count))
+    match (settings.mode, refreshes_per_frame(settings.target, period)) {
+        (Mode::Vsync, _) => vsync_step(settings, period),
+        (_, Some(count)) => period * f64::from(count),
+        (_, None) => settings.target.span(),
+    }
+}
+
+fn vsync_step(settings: &Settings, period: Span) -> Span {
+    (period * f64::from(settings.swap_interval.get())).min(Rate::MIN.span())
 }
 
 /// How many refreshes each frame lasts, if auto locks to a whole number of them.

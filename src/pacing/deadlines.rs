@@ -10,7 +10,7 @@ pub(super) const ON_TIME: Span = Span::from_millis(0.5);
 /// This many steps of lateness are made up, which keeps the mean rate. More would be a burst.
 const CATCH_UP: f64 = 2.0;
 /// Up to this many frames that ran ahead in a check are paid for by those after them.
-pub(super) const MOST_AHEAD: f64 = 6.0;
+pub(super) const MOST_FRAMES_AHEAD: f64 = 6.0;
 /// A timer that often wakes later than this ticks coarsely, ...
 const OVERSLEPT: Span = Span::from_millis(1.0);
 /// ... at most every 15.6 ms.

@@ -40,7 +40,7 @@ pub(super) struct Frame {
 
 impl Frame {
     /// Whether a deadline of ours set its pace.
-    pub fn is_held(&self) -> bool {
+    pub fn has_deadline(&self) -> bool {
         matches!(self.strategy, Strategy::Held | Strategy::Limited)
     }
 
@@ -89,14 +89,14 @@ impl Frame {
     /// The refresh that ended its wait for the monitor. `None` if the call was only slow.
     pub fn release(&self, screen: &Screen) -> Option<Timestamp> {
         let Range { start, end } = self.blocked;
-        if self.spacing == 0 || self.blocked_for() <= screen.longest_swap {
+        if self.spacing == 0 || self.blocked_for() <= screen.wait_threshold {
             return None;
         }
         let Some(grid) = screen.grid else { return Some(end) };
         // A thread can wake late. But a held frame that is let go between earlier refreshes has only
         // been slow.
         let refresh = grid.by(end);
-        let is_early = self.is_held() && self.aim.moment().minus(refresh) > grid.period / 2.0;
+        let is_early = self.has_deadline() && self.aim.moment().minus(refresh) > grid.period / 2.0;
         (refresh > start && !(is_early && grid.distance(end) > grid.period / 8.0))
             .then_some(refresh)
     }
@@ -136,7 +136,7 @@ impl Frame {
     /// When the GPU had finished it, going by `work` where nothing was measured.
     pub fn finished(&self, screen: &Screen, work: &Work, now: Timestamp) -> Timestamp {
         // A short swap may still hide the wait of a frame that only just made its refresh.
-        let slow_swap = self.swap_cost(screen).filter(|&cost| cost > screen.longest_swap);
+        let slow_swap = self.swap_cost(screen).filter(|&cost| cost > screen.wait_threshold);
         let handed_over =
             self.swap.start.shifted(slow_swap.unwrap_or(work.swap.typical)).min(self.swap.end);
         // The GPU draws one frame at a time.

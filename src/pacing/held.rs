@@ -8,7 +8,7 @@ use super::deadlines::{Deadlines, ON_TIME};
 use super::display::Grid;
 use super::plan::{Plan, Planner};
 use super::work::{Load, Work};
-use super::{Latency, TimingSource};
+use super::{Latency, Reason, TimingSource};
 use crate::Timestamp;
 use crate::span::Span;
 
@@ -31,6 +31,10 @@ impl Planner<'_> {
         let early = match (self.screen.grid, self.settings.latency) {
             _ if self.must_not_sleep() => return None,
             (None, _) => self.work.cpu.budget + ON_TIME,
+            // The rate was lowered for the slowest frames, so they get all of its time.
+            (Some(grid), Latency::Normal) if self.choice.reason == Reason::SteppedDown => {
+                self.step.max(self.work.budget() + self.lead(grid))
+            }
             (Some(grid), Latency::Normal) => self.work.budget() + self.lead(grid),
             // Misses give only the least that the latch can be.
             (Some(grid), Latency::Low) => {
@@ -128,14 +132,17 @@ impl Planner<'_> {
         let has_feedback = self.display.timing_source() != TimingSource::Estimated;
         let unlearnt =
             if has_feedback { grid.period * LEAST_LATCH - self.screen.latch } else { Span::ZERO };
-        test.map_or(grid.period * LEAD + unlearnt.max(Span::ZERO), |(_, lead)| lead)
+        // A frame that the GPU finishes quickly must not make the refresh before.
+        let room = grid.period * LATE_LEAD - (self.work.gpu.typical - self.work.gpu.least);
+        let lead = (grid.period * LEAD + unlearnt.max(Span::ZERO)).min(room.max(grid.period / 2.0));
+        test.map_or(lead, |(_, lead)| lead)
     }
 
     /// The moment of the previous frame. One that was shown earlier than it was held for must not
     /// hurry the next.
     fn previous(&self) -> Timestamp {
         let Work { swap, gpu, .. } = *self.work;
-        let display = if self.last.is_held() {
+        let display = if self.last.has_deadline() {
             self.last.aim.display(self.work)
         } else {
             self.last.record.display

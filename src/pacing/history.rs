@@ -104,7 +104,7 @@ impl History {
             self.frames[index].ready = self.frames[index].finished(screen, work, now);
             self.land(index, screen);
             let release = self.frames[index].release(screen).filter(|_| !has_feedback);
-            let shown = release.and_then(|at| Some((self.shown_at(at, index, screen)?, at)));
+            let shown = release.and_then(|at| Some((self.frame_shown_by(at, index, screen)?, at)));
             self.frames[index].queued_behind = shown.map(|(shown, _)| index - shown);
             if let Some((shown, at)) = shown.filter(|&(shown, _)| !self.frames[shown].is_measured())
             {
@@ -161,10 +161,11 @@ impl History {
     }
 
     /// Which frame the refresh showed that ended the wait of frame `waiter`.
-    fn shown_at(&self, refresh: Timestamp, waiter: usize, screen: &Screen) -> Option<usize> {
+    fn frame_shown_by(&self, refresh: Timestamp, waiter: usize, screen: &Screen) -> Option<usize> {
         let (frame, half) = (&self.frames[waiter], screen.grid?.period / 2.0);
         // A queue that stays full stays as deep, even through a miss that nothing else shows.
-        if let Some(before) = self.before(waiter).filter(|it| !it.is_held() && !frame.is_held())
+        if let Some(before) =
+            self.before(waiter).filter(|it| !it.has_deadline() && !frame.has_deadline())
             && let Some(shown) = before.queued_behind.and_then(|depth| waiter.checked_sub(depth))
             && self.frames[shown].ready < refresh.shifted(half)
         {

@@ -64,8 +64,8 @@ impl fmt::Display for Notice {
             ),
             Self::LowLatencyUnavailable => f.write_str(
                 "low latency has no effect here: it starts each frame just before a refresh, and the \
-                 times of the refreshes are not known. It needs working vsync, and frames that take \
-                 less than a refresh.",
+                 times of the refreshes are not known. It needs vsync to be on and working, and \
+                 frames that take less than a refresh.",
             ),
         }
     }

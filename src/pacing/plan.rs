@@ -2,7 +2,7 @@
 
 use super::animation::Aim;
 use super::choice::{Choice, Strategy};
-use super::deadlines::{Deadlines, MOST_AHEAD, ON_TIME, classic_wake_up};
+use super::deadlines::{Deadlines, MOST_FRAMES_AHEAD, ON_TIME, classic_wake_up};
 use super::display::{Display, Screen};
 use super::frame::Frame;
 use super::work::{Load, Work};
@@ -84,19 +84,21 @@ impl Planner<'_> {
     }
 
     fn synced(&self, now: Timestamp) -> Plan {
-        let aim = self.as_before(now).unwrap_or(self.earliest(now, |it| it.typical));
+        let aim = self.same_delay_as_last(now).unwrap_or(self.earliest(now, |it| it.typical));
         let planned_step = self.screen.period.map(|period| period * f64::from(self.spacing));
         // Frames that a check lets run ahead are paid for by those after them.
         let is_check = planned_step.is_some_and(|planned| planned < self.step);
-        let most_ahead = if is_check { self.step * MOST_AHEAD } else { Span::ZERO };
+        let most_ahead = if is_check { self.step * MOST_FRAMES_AHEAD } else { Span::ZERO };
         let slot =
             self.deadlines.next(self.step).min(aim.moment().shifted(most_ahead)).max(aim.moment());
-        Plan { aim, swap_deadline: None, planned_step, deadlines: Deadlines::after(slot) }
+        let mut deadlines = self.deadlines;
+        deadlines.move_to(slot);
+        Plan { aim, swap_deadline: None, planned_step, deadlines }
     }
 
     /// With no queue each frame begins at a refresh, and it is chance which of them are late. A guess
     /// that changes then only adds error, so the previous one stands while it is possible.
-    fn as_before(&self, now: Timestamp) -> Option<Aim> {
+    fn same_delay_as_last(&self, now: Timestamp) -> Option<Aim> {
         let (grid, Frame { aim, record, .. }) = (self.screen.grid?, self.last);
         let has_no_queue = self.last.release(&self.screen).is_some()
             && record.display.minus(now) < grid.period / 2.0;

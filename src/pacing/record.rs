@@ -32,7 +32,8 @@ pub struct FrameRecord {
     /// Whether it reached the screen at all.
     pub fate: Fate,
     /// How long after the previous frame it was meant to be shown. `None` where no refresh was
-    /// meant for it: with vsync off or ignored, on a variable monitor, and in a probe.
+    /// meant for it: with vsync off or ignored, on a variable monitor, and while the reason is
+    /// `Probing`.
     pub planned_step: Option<Duration>,
     /// Refreshes that were meant to show a new frame and showed the old one, before this one came.
     pub missed_refreshes: u32,

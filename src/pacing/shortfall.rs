@@ -1,6 +1,6 @@
 //! The definition of a missed refresh.
 
-use super::deadlines::MOST_AHEAD;
+use super::deadlines::MOST_FRAMES_AHEAD;
 use crate::span::Span;
 
 /// How far the screen is behind the pacing's plan, short of the refreshes that have been counted.
@@ -23,7 +23,10 @@ impl Shortfall {
         } else {
             // Either of the two nearest steps is right, as long as the mean holds. That puts the
             // screen up to a refresh behind, or some way ahead, with no frame being late.
-            ((behind - NOISE).floor().max(lasted.round() - meant.ceil()), -meant * MOST_AHEAD)
+            (
+                (behind - NOISE).floor().max(lasted.round() - meant.ceil()),
+                -meant * MOST_FRAMES_AHEAD,
+            )
         };
         self.refreshes = (behind - missed.max(0.0)).max(least);
         missed as u32

@@ -6,7 +6,7 @@ use crate::span::{Span, quantiles};
 use crate::{Rate, Timestamp};
 
 /// The rate steps down when more than this share of the recent frames do not fit, ...
-const TOO_MANY: f64 = 0.05;
+pub(super) const TOO_MANY: f64 = 0.08;
 /// ... and up when all but one of them would have left this share of the time spare, ...
 const ROOM: f64 = 0.08;
 /// ... for this long. Each step up that has to be taken back makes that four times as long.
@@ -50,7 +50,8 @@ impl Steady {
         let [most, nearly_all] = quantiles(needs, [1.0 - TOO_MANY, 0.98]);
         let unit = unit(target, screen);
         // At 60 fps on 144 Hz, some frames have only two refreshes.
-        let shortest = screen.grid.map_or(target, |_| target.whole_periods(unit)[0]);
+        let shortest =
+            screen.grid.map_or(target, |_| target.whole_periods(unit)[0].max(target.min(unit)));
         let step_for = |need: Span| {
             let step = need.max(target * LONGER).min(Rate::MIN.span());
             (need > shortest).then(|| unit * (step / unit).ceil())
@@ -73,7 +74,7 @@ impl Steady {
         tell!(
             info,
             now,
-            "steady at {:.2} fps: frames need up to {most}",
+            "stepping to {:.2} fps: most frames need up to {most}",
             self.step.unwrap_or(target).hz()
         );
     }

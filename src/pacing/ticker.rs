@@ -118,7 +118,7 @@ impl<C: Clock> Ticker<C> {
         self.arrivals.push_back(arrived);
         let fits = self.beat.as_mut().is_some_and(|beat| beat.observe(arrived));
         self.misfits.push(!fits);
-        if (self.beat.is_none() || self.misfits.count(8) > 4) && self.arrivals.len() == ARRIVALS {
+        if (self.beat.is_none() || self.misfits.count(8) >= 4) && self.arrivals.len() == ARRIVALS {
             let times = self.arrivals.iter().copied();
             let period = Some(usual_gap(times.clone())).filter(|&it| it > Span::ZERO);
             self.beat = period.and_then(|period| Grid::fit(times, period, GAP_ERROR));

@@ -114,7 +114,6 @@ fn the_first_finding_is_the_planted_cause() {
             println!("seed {seed}: planted {cause:?}, found {first}\n{case:?}");
         }
     }
-    // In these runs the cause leaves no trace, as when a queue makes up for a hitch.
     assert_eq!(wrong, []);
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Machine, Model, Spikes, Timers};
-use steadyframe::{Latency, Mode, Settings, Wait};
+use steadyframe::{Latency, Mode, Overload, Settings, Wait};
 
 use super::{hz, mode, monitor, ms, secs};
 
@@ -188,6 +188,7 @@ impl Dice {
             swap_interval: NonZeroU32::new(self.pick(&[1, 1, 1, 2, 3])).unwrap(),
             wait: self.pick(&[Wait::BeforeFrame, Wait::BeforeFrame, Wait::BeforeSwap]),
             latency: if self.chance(0.15) { Latency::Low } else { Latency::Normal },
+            overload: if self.chance(0.15) { Overload::Steady } else { Overload::BestEffort },
             ..mode(paced_by, target_hz)
         }
     }

@@ -32,9 +32,9 @@ fn assert_recovers(simulation: &mut Simulation, fps: f64) {
 #[test]
 fn a_lapse_of_vsync_is_capped_and_vsync_comes_back() {
     for (refresh, seed) in
-        [60.0, 59.94].into_iter().flat_map(|hz| (0..10).map(move |seed| (hz, seed)))
+        [60.0, 59.94].into_iter().flat_map(|hz| (0..=10).map(move |seed| (hz, seed)))
     {
-        let swap_jitter = ms(seed as f64 / 9.0);
+        let swap_jitter = ms(if seed < 10 { 1.0 } else { 0.0 });
         let mut simulation = auto(Model { swap_jitter, seed, ..monitor(refresh) });
         simulation.machine_mut().lapse_for(secs(0.7));
         let lapse = simulation.run(secs(0.7));
@@ -403,4 +403,24 @@ fn a_dragged_window_is_paced_and_its_slow_frames_are_no_fault() {
         assert_eq!(simulation.schedule().missed_refreshes(), missed);
         assert_eq!(notices(&mut simulation), []);
     }
+}
+
+#[test]
+fn a_classic_limiter_that_ran_fast_leaves_auto_its_search() {
+    let classic = Settings { limiter: steadyframe::Limiter::SleepMs, ..mode(Mode::Limiter, 60.0) };
+    let mut simulation = Simulation::new(classic, monitor(144.0));
+    simulation.run(secs(60.0));
+    simulation.schedule_mut().set_settings(Settings::default());
+    assert_recovers(&mut simulation, 60.0);
+}
+
+#[test]
+fn a_lapse_is_noticed_after_vsync_was_forced() {
+    let forcing = Model { driver: Driver::Forces, ..monitor(60.0) };
+    let mut simulation = settled(mode(Mode::Uncapped, 60.0), forcing);
+    simulation.schedule_mut().set_settings(Settings::default());
+    simulation.run(secs(3.0));
+    simulation.change_model(|model| model.driver = Driver::Ignores);
+    simulation.run(secs(1.0));
+    assert_eq!(simulation.schedule().status().reason, Reason::VsyncIgnored);
 }

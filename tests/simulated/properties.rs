@@ -105,7 +105,7 @@ proptest! {
         while simulation.schedule().time().total() < secs(30.0) {
             simulation.frame();
             if simulation.schedule().status().reason == Reason::Probing {
-                continue; // `rules` bounds the probes.
+                continue; // `invariants` bounds the probes.
             }
             changes += u32::from(std::mem::replace(&mut current, state(&simulation)) != current);
         }

@@ -2,9 +2,9 @@
 
 use steadyframe::Settings;
 
-use crate::scenarios::board::{Row, mean, rows};
+use crate::scenarios::board::{mean, rows};
 
-/// Where a plain loop is known to do better. docs/pacing.md says why, under "Limits".
+/// Where a plain loop is known to do better. docs/benchmark.md says why.
 const KNOWN_WORSE: [[&str; 3]; 14] = [
     ["queue 1", "120 Hz", "CPU 4..6, GPU 19..22"],
     ["queue 1", "48 to 75 Hz", "CPU 8..11, GPU 9..11"],
@@ -28,6 +28,7 @@ fn under_load_auto_has_a_third_of_a_plain_loops_error_at_about_its_latency() {
     let rows = Vec::from_iter(&rows);
     assert!(mean(&rows, |it| it.ours.error_ms) <= mean(&rows, |it| it.plain.error_ms) / 3.0);
     assert!(mean(&rows, |it| it.ours.latency_ms - it.plain.latency_ms) <= 1.0);
-    let is_news = |row: &&&Row| row.lags() || row.is_worse() && !KNOWN_WORSE.contains(&row.names);
-    assert_eq!(Vec::from_iter(rows.iter().filter(is_news).map(|row| row.names)), [[""; 3]; 0]);
+    assert!(!rows.iter().any(|row| row.lags()));
+    let worse = rows.iter().filter(|row| row.is_worse());
+    assert_eq!(Vec::from_iter(worse.map(|row| row.names)), KNOWN_WORSE);
 }

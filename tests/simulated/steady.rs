@@ -25,7 +25,7 @@ fn changes(simulation: &mut Simulation, seconds: f64) -> usize {
 #[test]
 fn work_that_does_not_fit_gets_the_highest_even_rate_that_it_can_hold() {
     for (refresh, load, fps) in [
-        (60.0, between(4.0, 22.0), 30.0),
+        (60.0, between(12.0, 26.0), 30.0),
         (120.0, between(4.0, 22.0), 40.0),
         (144.0, between(4.0, 19.0), 48.0),
         (144.0, between(4.0, 25.0), 36.0),
@@ -49,6 +49,7 @@ fn work_that_does_not_fit_gets_the_highest_even_rate_that_it_can_hold() {
                 "{:?} {model:?}",
                 score.mean_animation_error()
             );
+            // Behind a queue, a check of the phase runs a few frames ahead.
             let steps = display_steps_ms(&frames(&mut simulation, 1000));
             assert!(
                 steps.iter().filter(|&&step| (step - 1e3 / fps).abs() > 0.1).count() <= 10,
@@ -138,5 +139,26 @@ fn a_game_can_ask_how_much_of_its_frame_is_spare() {
                 assert_near(simulation.schedule().spare_share(), 1.0 - needed_ms * 0.06, 0.02);
             }
         }
+    }
+}
+
+#[test]
+fn it_keeps_the_target_only_while_a_queue_makes_up_for_slow_frames() {
+    for (queue, fps) in [(1, 30.0), (2, 60.0), (3, 60.0)] {
+        let mut simulation =
+            steady(queued(queue, Model { load: between(4.0, 22.0), ..monitor(60.0) }));
+        let score = simulation.run(secs(60.0));
+        assert!((score.fps() - fps).abs() < 0.2, "{queue}: {}", score.fps());
+        assert!(score.mean_animation_error() < ms(0.3), "{queue}");
+    }
+}
+
+#[test]
+fn on_a_slower_monitor_it_steps_down_only_under_load_and_then_with_vsync() {
+    for (work_ms, fps) in [(3.0, 60.0), (25.0, 25.0)] {
+        let mut simulation = steady(Model { load: between(2.0, work_ms), ..monitor(50.0) });
+        let score = simulation.run(secs(20.0));
+        assert!((score.fps() - fps).abs() < 0.1, "{work_ms}: {}", score.fps());
+        assert_eq!(score.tears() == 0, fps < 50.0);
     }
 }

@@ -73,3 +73,17 @@ fn lost_time_is_made_up_and_an_uneven_loop_keeps_real_time() {
         assert!(score.drift() < secs(0.06), "{load:?}: {score:?}");
     }
 }
+
+#[test]
+fn it_follows_a_beat_that_doubles() {
+    let mut machine = Machine::new(jittery(60.0, 0));
+    let mut ticker = Ticker::with_clock(machine.clock());
+    for frame in 0..600 {
+        let time = ticker.tick();
+        machine.work();
+        machine.swap(time.frame_count(), if frame < 200 { 2 } else { 1 });
+        if frame > 300 {
+            assert_near(time.delta_secs() * 1e3, 1e3 / 60.0, 0.1);
+        }
+    }
+}

@@ -293,3 +293,14 @@ fn low_latency_lasts_although_the_report_is_a_little_off() {
         assert!(score.mean_animation_error() < ms(0.01), "{seed}");
     }
 }
+
+#[test]
+fn a_monitor_that_is_faster_than_reported_is_found_behind_a_queue_and_a_slowish_swap() {
+    for (queue, seed) in each_seed(10, [2, 3]) {
+        let model = queued(queue, Model { reported: Some(hz(60.0)), seed, ..monitor(75.0) });
+        let mut simulation = Simulation::new(mode(Mode::Vsync, 60.0), model);
+        simulation.machine_mut().set_swap_cost(between(0.5, 1.0));
+        simulation.run(secs(2.0));
+        assert_near(simulation.run(secs(5.0)).fps(), 75.0, 0.1);
+    }
+}

@@ -29,8 +29,8 @@ impl Allowance {
         let gain = 1.0 - interval / step * (1.0 + TOLERANCE);
         let is_drawn_on = frame.strategy == Strategy::Vsync && gain > 0.25;
         self.idle = if is_drawn_on { Span::ZERO } else { self.idle + interval };
-        self.extra_frames = match frame.strategy {
-            Strategy::Uncapped => 0.0,
+        self.extra_frames = match frame.record.status.swap_interval {
+            0 => 0.0,
             _ => (self.extra_frames + gain).max(0.0),
         };
     }

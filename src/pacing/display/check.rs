@@ -78,7 +78,7 @@ impl Found {
     }
 
     fn was_tested_by(&self, frame: &Frame) -> bool {
-        let is_test = frame.is_held() && frame.record.status.reason == Reason::Probing;
+        let is_test = frame.has_deadline() && frame.record.status.reason == Reason::Probing;
         is_test && !self.is_tested() && frame.record.start >= self.at
     }
 }
@@ -88,7 +88,7 @@ impl Display {
     pub fn recheck(&mut self) {
         const CAUSE: Cause = "the window's focus, monitor or visibility changed";
         let sees_changes =
-            self.is_running || self.sighted.count(32) > 24 && self.vsync == Vsync::Trusted;
+            self.is_vsync_paced || self.sighted.count(32) > 24 && self.vsync == Vsync::Trusted;
         match self.found {
             _ if sees_changes || self.probe.is_some() => {}
             Some(_) => self.begin_check(CAUSE),
@@ -102,7 +102,7 @@ impl Display {
     }
 
     /// Takes a sighting that came from `frame`, and returns whether it fits the grid.
-    pub(super) fn hold_against_grid(&mut self, at: Timestamp, frame: &Frame) -> bool {
+    pub(super) fn match_to_grid(&mut self, at: Timestamp, frame: &Frame) -> bool {
         let Some(found) = &mut self.found else { return false };
         let is_test = matches!(self.probe, Some(Probe::Check { is_test: true }))
             || found.was_tested_by(frame);
@@ -137,17 +137,20 @@ impl Display {
         let (period, is_wait) = (found.grid.period, self.source.is_waits());
         if is_test || self.probe.is_some() {
             // A frame that is held, or is still filling a queue, may only have had a slow swap.
-            let was_kept =
-                !frame.is_held() && frame.swap.end.minus(frame.record.start) > period * 0.8;
-            found.failures +=
-                if is_wait { u32::from(was_kept || !self.refresh.is_plausible(period)) } else { 2 };
+            let took_a_refresh =
+                !frame.has_deadline() && frame.swap.end.minus(frame.record.start) > period * 0.8;
+            found.failures += if is_wait {
+                u32::from(took_a_refresh || may_have_made(&found.grid, frame, &self.refresh))
+            } else {
+                2
+            };
             match found.failures >= TOO_MANY_FAILURES {
                 true if is_test => self.fail_test(),
                 true => self.lose_grid("a check met refreshes off the grid"),
                 false => {}
             }
         // Held frames that have not been meeting refreshes are behind a queue, where they never wait.
-        } else if !is_wait || !frame.is_held() || self.sighted.count(32) >= 4 {
+        } else if !is_wait || !frame.has_deadline() || self.sighted.count(32) >= 4 {
             found.misfits.push(true);
             if found.misfits.count(16) >= TOO_MANY_SURPRISES {
                 self.lose_grid("frames are shown off the grid");
@@ -180,22 +183,20 @@ impl Display {
         if found.misplaced.count(32) >= 2 * TOO_MANY_SURPRISES && self.has_rested() {
             return self.look_again("frames are shown on other refreshes than their own");
         }
-        let is_blind = frame.is_held() && frame.spacing > 0 && self.source.is_waits();
+        let is_blind = frame.has_deadline() && frame.spacing > 0 && self.source.is_waits();
         if !is_blind || !self.allowance.covers_check() {
             return;
         }
         let rest = (self.probed_at.minus(found.at) * 7.0).min(LONGEST_REST);
-        // Where a slow swap could have made the grid, its own answer stands.
         let is_answered = self.sighted.count(1) == 1
-            || !self.refresh.is_plausible(found.grid.period)
-                && frame.blocked_for() > self.screen().longest_swap;
+            || may_have_made(&found.grid, frame, &self.refresh)
+                && frame.blocked_for() > self.wait_threshold;
+        let have_waits_just_stopped =
+            self.sighted.count(8) == 0 && self.sighted.count(9) == 1 && self.sighted.count(32) > 20;
         let is_stale = found.grid.phase_error(self.now) > found.grid.period * STALE;
         if found.was_tested_by(frame) && !is_answered {
             self.set_probe(Some(Probe::Check { is_test: true }));
-        } else if self.sighted.count(8) == 0
-            && self.sighted.count(9) == 1
-            && self.sighted.count(32) > 20
-        {
+        } else if have_waits_just_stopped {
             self.begin_check("swaps have stopped waiting");
         } else if is_stale
             && self.now.minus(self.probed_at) > rest
@@ -251,7 +252,7 @@ impl Display {
         let was_checking = self.probe.take().is_some();
         self.sightings.clear();
         let is_plausible = self.refresh.is_plausible(grid.period);
-        if is_plausible && self.is_running && !was_checking {
+        if is_plausible && self.is_vsync_paced && !was_checking {
             return;
         }
 
@@ -268,4 +269,9 @@ impl Display {
             self.conclude_ignored(grid.period, grid.period * 1.5);
         }
     }
+}
+
+/// Whether swaps as slow as this frame's could have made the grid, with no monitor behind it.
+fn may_have_made(grid: &Grid, frame: &Frame, refresh: &Refresh) -> bool {
+    !refresh.is_plausible(grid.period) && frame.blocked_for() > grid.period / 4.0
 }

@@ -137,3 +137,25 @@ fn square(span: Span) -> f64 {
 fn root(variance: f64) -> Span {
     Span::from_nanos(variance.max(0.0).sqrt())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::span::ms;
+
+    fn times(step_ms: f64, count: u32) -> impl Iterator<Item = Timestamp> {
+        (0..count).map(move |n| Timestamp::ZERO.shifted(ms(step_ms * f64::from(n))))
+    }
+
+    #[test]
+    fn a_guess_is_corrected_across_skipped_refreshes_and_a_stray_time_is_refused() {
+        let mut grid = Grid::fit(times(3.0 * 10.01, 50), ms(10.0), 0.003).unwrap();
+        assert!(grid.period.is_near(ms(10.01), 1e-5));
+        assert!(!grid.observe(Timestamp::ZERO.shifted(ms(150.0 * 10.01 + 4.0))));
+    }
+
+    #[test]
+    fn times_of_another_period_make_no_grid() {
+        assert_eq!(Grid::fit(times(13.7, 16), ms(10.0), 0.003), None);
+    }
+}

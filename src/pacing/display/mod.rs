@@ -77,7 +77,7 @@ pub(super) struct Display {
     pub caps_interval: bool,
     latch: Latch,
     /// How long a swap can take without waiting for the monitor.
-    longest_swap: Span,
+    wait_threshold: Span,
 
     // What has been seen.
     source: Source,
@@ -90,7 +90,7 @@ pub(super) struct Display {
     /// When the latest frame ended.
     now: Timestamp,
     /// The monitor paced that frame at each refresh, so frames are a search already.
-    is_running: bool,
+    is_vsync_paced: bool,
 
     // Probes.
     probe: Option<Probe>,
@@ -102,7 +102,7 @@ pub(super) struct Display {
     /// Why a search is wanted, until it can begin.
     wanted: Option<Cause>,
     /// How long frames took when a search last found nothing.
-    too_slow: Span,
+    work_at_failed_search: Span,
     allowance: Allowance,
 }
 
@@ -154,9 +154,14 @@ impl Display {
     pub fn screen(&self) -> Screen {
         // A monitor that was variable is taken to be so still, while a grid is being tested.
         let grid = self.found.filter(|_| !self.is_variable).map(|it| it.grid);
-        let (latch, longest_swap) =
-            grid.map(|_| (self.latch.lead, self.longest_swap)).unwrap_or_default();
-        Screen { period: self.period(), grid, latch, longest_swap: longest_swap.max(SHORTEST_WAIT) }
+        let (latch, wait_threshold) =
+            grid.map(|_| (self.latch.length, self.wait_threshold)).unwrap_or_default();
+        Screen {
+            period: self.period(),
+            grid,
+            latch,
+            wait_threshold: wait_threshold.max(SHORTEST_WAIT),
+        }
     }
 
     /// `needs_fixed` says that frames are to skip refreshes, for which a grid has to be tested.

@@ -46,8 +46,11 @@ impl Display {
     pub fn frame_ended(&mut self, history: &History, work: &Work, step: Span) {
         let Some(frame) = history.last() else { return };
         let previous_end = std::mem::replace(&mut self.now, frame.swap.end);
+        // The clock may have stepped back.
+        self.probed_at = self.probed_at.min(self.now);
         let swap_interval = frame.record.status.swap_interval;
-        self.is_running = !frame.is_held() && frame.spacing == 1 || self.vsync == Vsync::Forced;
+        self.is_vsync_paced =
+            !frame.has_deadline() && frame.spacing == 1 || self.vsync == Vsync::Forced;
         self.allowance.count(frame, step);
         // The first swap may be setting up its buffers.
         if frame.record.after_hidden
@@ -58,13 +61,16 @@ impl Display {
             return;
         }
         self.sighted.push(false);
-        if self.silence.goes_on(self.now) {
+        if self.silence.has_stopped(self.now) {
             self.listen_to(Source::Waits);
         }
         if swap_interval == 0 {
             return self.watch_for_forcing(history, work, step);
         }
 
+        if self.vsync == Vsync::Forced {
+            self.believe_vsync(Vsync::Trusted);
+        }
         if self.vsync == Vsync::Trusted || self.probe.is_some() {
             let period = self.period().unwrap_or(step.min(self.refresh.expected()));
             for (room, refreshes) in self.room.iter_mut().zip([1, swap_interval]) {
@@ -97,7 +103,7 @@ impl Display {
     /// Takes a frame of which nothing more will be heard, and the one `before` it.
     pub fn landed(&mut self, frame: &Frame, before: &Frame) {
         let Some(grid) = self.screen().grid else { return };
-        let (shown, period, latch) = (frame.record.display, grid.period, self.latch.lead);
+        let (shown, period, latch) = (frame.record.display, grid.period, self.latch.length);
         let made = shown.minus(frame.ready);
         let is_seen =
             frame.record.fate == Fate::Shown && frame.spacing > 0 && !frame.record.after_hidden;
@@ -110,13 +116,17 @@ impl Display {
         if frame.record.settings.latency == Latency::Low {
             self.latch.relax(frame.record.time.raw_delta().into());
         }
-        if (self.latch.lead - latch).abs() > period / 8.0 {
-            let how = if self.latch.lead > latch { "missed one" } else { "made one with less" };
+        if (self.latch.length - latch).abs() > period / 8.0 {
+            let how = if self.latch.length > latch {
+                "two with less came too late"
+            } else {
+                "two with less were in time"
+            };
             tell!(
                 info,
                 self.now,
-                "frames have to be ready {} before a refresh: two {how}",
-                self.latch.lead
+                "frames have to be ready {} before a refresh: {how}",
+                self.latch.length
             );
         }
         if let Some(found) = &mut self.found
@@ -130,7 +140,7 @@ impl Display {
     fn see_wait(&mut self, history: &History, work: &Work) {
         let Some(frame) = history.last() else { return };
         if self.found.is_some() {
-            self.longest_swap = work.swap.typical * 1.5 + SHORTEST_WAIT;
+            self.wait_threshold = work.swap.typical * 1.5 + SHORTEST_WAIT;
         }
         let shortest = match (self.found, self.probe) {
             // With no grid it cannot be told which calls were waits, so the search gets them all.
@@ -141,14 +151,14 @@ impl Display {
                     history.newest_first().take(RECENT_FRAMES).map(Frame::blocked_for),
                     0.0,
                 );
-                self.longest_swap.max(quickest + quickest.min(SWAP_NOISE) + SHORTEST_WAIT)
+                self.wait_threshold.max(quickest + quickest.min(SWAP_NOISE) + SHORTEST_WAIT)
             }
-            _ => self.longest_swap,
+            _ => self.wait_threshold,
         };
         let has_met_refresh = if self.source.is_waits() && frame.blocked_for() > shortest {
             self.see(frame.blocked.end, frame.wait(work), frame, work)
         } else {
-            self.found.is_some() && !frame.is_held() && frame.release(&self.screen()).is_some()
+            self.found.is_some() && !frame.has_deadline() && frame.release(&self.screen()).is_some()
         };
         if has_met_refresh {
             self.room.iter_mut().for_each(Room::fill);
@@ -160,9 +170,9 @@ impl Display {
         // Feedback comes late, so a search can hear of frames from before it.
         let is_old = self.found.is_none() && frame.record.start < self.probed_at;
         let is_stalled = wait > STALL + self.period().unwrap_or_default() * 16.0;
-        let is_held = frame.is_held() && self.vsync != Vsync::Forced;
+        let has_deadline = frame.has_deadline() && self.vsync != Vsync::Forced;
 
-        if is_old || is_stalled || !self.sightings.add(Sighting { at, wait, is_held }) {
+        if is_old || is_stalled || !self.sightings.add(Sighting { at, wait, has_deadline }) {
             return false;
         }
         if self.found.is_none() {
@@ -170,14 +180,14 @@ impl Display {
             self.search(frame, work);
             return false;
         }
-        let fits = self.hold_against_grid(at, frame);
+        let fits = self.match_to_grid(at, frame);
         if fits {
             self.sighted.mark();
         }
         fits
     }
 
-    fn listen_to(&mut self, source: Source) {
+    pub(super) fn listen_to(&mut self, source: Source) {
         self.silence = Silence::since(self.now);
         let before = std::mem::replace(&mut self.source, source);
         if before != source {
@@ -212,7 +222,7 @@ impl Display {
     /// A compositor that is short of time can be slower than any monitor, and keep to no grid.
     fn follow_rough_rate(&mut self, history: &History, work: &Work) {
         let expected = self.refresh.expected();
-        if self.is_running
+        if self.is_vsync_paced
             && work.budget() < expected / 2.0
             && let Some(period) = rough_period(history.newest_first(), work.typical())
             && (expected * (1.0 - ROUGHLY)..PERIODS.end).contains(&period)

@@ -17,7 +17,7 @@ pub(in crate::pacing) struct Screen {
     /// How long before a refresh of the grid a frame has to be ready.
     pub latch: Span,
     /// A swap that takes no longer than this has not waited for the monitor.
-    pub longest_swap: Span,
+    pub wait_threshold: Span,
 }
 
 impl Screen {

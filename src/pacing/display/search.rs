@@ -1,8 +1,10 @@
 //! With no grid: when to look for one, and what to believe if there is none.
 
 use super::check::Found;
+use super::source::Source;
 use super::vsync::{Room, Vsync};
-use super::{Cause, Display, Grid, Probe, SHORTEST_WAIT};
+use super::{Cause, DEEPEST_QUEUE, Display, Grid, Probe, SHORTEST_WAIT};
+use crate::pacing::Fate;
 use crate::pacing::frame::Frame;
 use crate::pacing::history::History;
 use crate::pacing::verbose::tell;
@@ -49,7 +51,7 @@ impl Display {
     fn begin_search(&mut self, cause: Cause) {
         tell!(info, self.now, "looking for the refreshes: {cause}");
         self.set_probe(Some(Probe::Search { outran: None }));
-        (self.found, self.wanted, self.latch, self.longest_swap) = Default::default();
+        (self.found, self.wanted, self.latch, self.wait_threshold) = Default::default();
         self.sightings.clear();
         self.allowance.renew();
     }
@@ -83,7 +85,7 @@ impl Display {
         let is_plausible = self.refresh.is_plausible(grid.period);
         match self.probe {
             Some(Probe::Search { outran: Some(interval) })
-                if frame.is_held() || !self.source.is_waits() =>
+                if frame.has_deadline() || !self.source.is_waits() =>
             {
                 could_pace(grid, interval) && !is_reported
             }
@@ -92,8 +94,8 @@ impl Display {
                 self.refresh.reported.is_none() || is_plausible || grid.is_sharp()
             }
             Some(_) => true,
-            // Frames under vsync try their luck each time, so they get no benefit of the doubt.
-            None => self.is_running && (is_reported || is_plausible && grid.is_sharp()),
+            // Under vsync this is tried in every frame, so a fit by chance is likely.
+            None => self.is_vsync_paced && (is_reported || is_plausible && grid.is_sharp()),
         }
     }
 
@@ -107,19 +109,25 @@ impl Display {
             return;
         }
         self.set_probe(None);
-        self.too_slow = work.bottleneck();
+        self.work_at_failed_search = work.bottleneck();
         let frames = history.newest_first().take(RECENT_FRAMES);
         if let Some(interval) = outran {
+            // Feedback that has stopped with vsync will tell when that is back, however soon.
+            let searched = history.newest_first().take(SEARCH_FRAMES as usize).skip(RECENT_FRAMES);
+            let unseen = searched.filter(|it| it.record.fate == Fate::Unseen).count();
+            if unseen as f64 > DEEPEST_QUEUE && matches!(self.source, Source::Feedback(_)) {
+                self.listen_to(Source::Waits);
+            }
             let unheld = frames.take(if never_waits { 1 } else { RECENT_FRAMES / 2 });
-            return self.conclude_ignored(interval, longest_swap(unheld, 0.5));
+            return self.conclude_ignored(interval, wait_threshold(unheld, 0.5));
         }
         self.believe_vsync(Vsync::Trusted);
         // Swaps that last as long as the GPU takes have no queue, and so were all waits.
         let gpu = work.gpu.typical;
         let has_no_queue = gpu > SHORTEST_WAIT * 3.0
             && quantile(frames.clone().map(Frame::blocked_for), 0.3).is_near(gpu, 0.25);
-        self.longest_swap = longest_swap(frames, 0.2);
-        let least = (self.longest_swap - work.gpu.typical).max(SHORTEST_WAIT);
+        self.wait_threshold = wait_threshold(frames, 0.2);
+        let least = (self.wait_threshold - work.gpu.typical).max(SHORTEST_WAIT);
         let waits =
             self.sightings.times((self.source.is_waits() && !has_no_queue).then_some(least));
         if waits.clone().count() < FEWEST_WAITS || self.period().is_none() {
@@ -127,7 +135,7 @@ impl Display {
                 info,
                 self.now,
                 "no grid: frames of {} do not wait for the monitor",
-                self.too_slow
+                self.work_at_failed_search
             );
         } else if let Some(grid) = self.refresh.fit(waits) {
             self.adopt(Found::untested(grid, &self.refresh, self.now));
@@ -139,14 +147,15 @@ impl Display {
 
     /// Searches again, if the latest frames give hope.
     pub(super) fn watch_for_grid(&mut self, history: &History, work: &Work) {
-        let has_waited =
-            |it: &&Frame| it.record.start > self.probed_at && it.blocked_for() > self.longest_swap;
+        let has_waited = |it: &&Frame| {
+            it.record.start > self.probed_at && it.blocked_for() > self.wait_threshold
+        };
         if matches!(self.vsync, Vsync::Ignored(_))
             && history.newest_first().take(RECENT_FRAMES).filter(has_waited).count()
                 > RECENT_FRAMES / 2
         {
             self.look_again("frames have begun to wait");
-        } else if work.bottleneck() < self.too_slow / 2.0 {
+        } else if work.bottleneck() < self.work_at_failed_search / 2.0 {
             self.look_again("frames have become quicker");
         } else if let Some(cause) = self.wanted {
             self.look_again(cause);
@@ -179,8 +188,8 @@ impl Display {
     }
 
     /// Takes that nothing but their own swaps held frames, which came `interval` apart.
-    pub(super) fn conclude_ignored(&mut self, interval: Span, longest_swap: Span) {
-        (self.longest_swap, self.caps_interval) = (longest_swap, false);
+    pub(super) fn conclude_ignored(&mut self, interval: Span, wait_threshold: Span) {
+        (self.wait_threshold, self.caps_interval) = (wait_threshold, false);
         self.refresh.forget_measurement();
         self.believe_vsync(Vsync::Ignored(interval));
     }
@@ -195,7 +204,7 @@ impl Display {
             found.grid.noise()
         );
         self.set_probe(None);
-        (self.wanted, self.room, self.too_slow, self.sighted) = Default::default();
+        (self.wanted, self.room, self.work_at_failed_search, self.sighted) = Default::default();
         self.found = Some(found);
         if self.vsync != Vsync::Forced {
             self.believe_vsync(Vsync::Trusted);
@@ -207,10 +216,10 @@ impl Display {
 /// Whether a monitor with this grid could let frames come `interval` apart. A compositor shows frames
 /// on its refreshes even while it lets them come much sooner.
 fn could_pace(grid: &Grid, interval: Span) -> bool {
-    grid.period < interval * 1.5
+    grid.period < interval * 1.2
 }
 
 /// A length that a call has to pass to be a wait, going by this quantile of the calls of `frames`.
-fn longest_swap<'a>(frames: impl Iterator<Item = &'a Frame>, share: f64) -> Span {
+fn wait_threshold<'a>(frames: impl Iterator<Item = &'a Frame>, share: f64) -> Span {
     quantile(frames.map(Frame::blocked_for), share) * 1.5 + SHORTEST_WAIT
 }

@@ -25,7 +25,7 @@ pub(super) struct Sighting {
     /// How long a frame had waited for it.
     pub wait: Span,
     /// Whether a deadline of ours had set that frame's pace.
-    pub is_held: bool,
+    pub has_deadline: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ impl Sightings {
         let latest = |count| Some(self.0.range(self.0.len().checked_sub(count)?..));
         let times = |count| Some(latest(count)?.map(|it| it.at));
         let gap = usual_gap(times(ENOUGH[0])?);
-        let is_running = latest(ENOUGH[0])?.all(|it| !it.is_held);
+        let is_running = latest(ENOUGH[0])?.all(|it| !it.has_deadline);
         // If quick frames get only every second refresh, the others are not there.
         let skips = |grid: &Grid| {
             is_running

@@ -55,7 +55,7 @@ impl Silence {
     }
 
     /// Takes a frame that ended `now`, and returns whether the platform has stopped.
-    pub fn goes_on(&mut self, now: Timestamp) -> bool {
+    pub fn has_stopped(&mut self, now: Timestamp) -> bool {
         self.frames = self.frames.saturating_add(1);
         self.frames > SILENT_FRAMES && now.minus(self.since) > SILENT_TIME
     }

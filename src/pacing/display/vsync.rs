@@ -53,7 +53,7 @@ impl Room {
     }
 }
 
-/// The intervals between the latest frames, if each has `waited` and nearly all were alike in that.
+/// The intervals between the latest frames, if at least three quarters of them `waited`.
 fn intervals<'a>(
     frames: impl Iterator<Item = &'a Frame> + Clone,
     waited: impl Fn(&Frame) -> bool,
@@ -73,7 +73,8 @@ pub(super) fn is_forced<'a>(
     work: &Work,
     so_far: Vsync,
 ) -> bool {
-    let step = if frames.clone().next().is_some_and(Frame::is_held) { step } else { Span::ZERO };
+    let step =
+        if frames.clone().next().is_some_and(Frame::has_deadline) { step } else { Span::ZERO };
     let waited = |frame: &Frame| {
         frame.record.status.swap_interval == 0
             && frame.blocked_for() - work.gpu.typical > period / 8.0
@@ -105,7 +106,7 @@ pub(super) fn rough_period<'a>(
     work: Span,
 ) -> Option<Span> {
     let waited =
-        |frame: &Frame| !frame.is_held() && frame.spacing == 1 && frame.blocked_for() > work;
+        |frame: &Frame| !frame.has_deadline() && frame.spacing == 1 && frame.blocked_for() > work;
     let [short, typical, long] = quantiles(intervals(frames, waited)?, [0.2, 0.5, 0.8]);
     short.is_near(long, 0.2).then_some(typical)
 }

@@ -41,7 +41,7 @@ impl Schedule {
         }
     }
 
-    /// Checks the monitor and vsync with a frame or two, unless a change would show by itself. Call it
+    /// Checks the monitor and vsync with a few frames, unless a change would show by itself. Call it
     /// when the window's monitor or focus changes.
     pub fn recheck_vsync(&mut self) {
         if self.longest_accepted.is_some() {

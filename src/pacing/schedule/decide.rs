@@ -1,4 +1,5 @@
 use super::Schedule;
+use crate::pacing::animation::Aim;
 use crate::pacing::choice::{Choice, Strategy, asked_step, choose, settled};
 use crate::pacing::display::{Screen, Vsync};
 use crate::pacing::frame::Frame;
@@ -18,7 +19,7 @@ impl Schedule {
             return;
         }
         let steady_step =
-            self.is_steady().then(|| self.steady.step(self.target_step(), &self.screen()));
+            self.is_steady().then(|| self.steady.step(self.target_step(), &self.steady_screen()));
         let choice =
             choose(&self.settings, &self.display, self.longest_interval(), steady_step.flatten());
         let before = std::mem::replace(&mut self.choice, choice);
@@ -55,6 +56,17 @@ impl Schedule {
     /// The screen as the next frame meets it.
     pub(super) fn screen(&self) -> Screen {
         if self.spacing() > 0 { self.display.screen() } else { Screen::default() }
+    }
+
+    /// The screen as frames would meet it after a step down, when they have vsync if it works.
+    pub(super) fn steady_screen(&self) -> Screen {
+        let is_synced =
+            self.longest_interval() > 0 && !matches!(self.display.vsync, Vsync::Ignored(_));
+        if is_synced && !self.display.is_variable {
+            self.display.screen()
+        } else {
+            Screen::default()
+        }
     }
 
     pub(super) fn asked_step(&self) -> Span {
@@ -94,10 +106,10 @@ impl Schedule {
             }
             _ => None,
         };
-        let is_unserved = |Frame { record, strategy, .. }: &Frame| {
+        let is_unserved = |Frame { record, strategy, aim, .. }: &Frame| {
             record.settings.latency == Latency::Low
                 && record.settings.uses_vsync()
-                && *strategy != Strategy::Held
+                && !matches!((strategy, aim), (Strategy::Held, Aim::Refresh(..)))
         };
         let unserved = self.history.newest_first().take_while(|frame| is_unserved(frame)).count();
         let of_latency = (unserved >= UNSERVED_FRAMES).then_some(Notice::LowLatencyUnavailable);

@@ -19,7 +19,7 @@ use super::history::History;
 use super::lockstep::Lockstep;
 use super::notice::Notices;
 use super::plan::Plan;
-use super::steady::Steady;
+use super::steady::{Steady, TOO_MANY};
 use super::work::Work;
 use super::{Capabilities, FrameRecord, Reason, Settings, Throttle, TimingSource};
 use crate::span::Span;
@@ -245,7 +245,13 @@ impl Schedule {
         let mut steady = if self.is_steady() { self.steady } else { Steady::default() };
         let mut frames = self.history.newest_first();
         if self.is_steady() {
-            steady.follow(self.needs(), self.target_step(), &self.screen(), now);
+            // Under plain vsync, a queue can make up for slow frames.
+            let late = frames.filter(|it| it.record.missed_refreshes > 0).count() as f64;
+            if self.choice.strategy != Strategy::Vsync
+                || late > self.history.frames.len() as f64 * TOO_MANY
+            {
+                steady.follow(self.needs(), self.target_step(), &self.steady_screen(), now);
+            }
         } else if let (Some(frame), Some(before), Some(step)) =
             (frames.next(), frames.next(), self.choice.step)
         {
