@@ -38,7 +38,8 @@ impl Planner<'_> {
             (Some(grid), Latency::Normal) => self.work.budget() + self.lead(grid),
             // Misses give only the least that the latch can be.
             (Some(grid), Latency::Low) => {
-                self.work.budget() + self.lead(grid).min(LOW_LATENCY_LEAD + self.screen.latch / 2.0)
+                let extra = self.screen.latch.min(LOW_LATENCY_LEAD / 2.0);
+                self.work.budget() + self.lead(grid).min(LOW_LATENCY_LEAD + extra)
             }
         };
         // A queue that a check has filled drains little by little, and not in one long pause.
