@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use steadyframe::sim::{Blocking, Driver, Feedback, Simulation};
-use steadyframe::{Fate, Latency, Mode, Reason, Timestamp};
+use steadyframe::{Fate, Latency, Mode, Overload, Reason, Timestamp};
 
 use crate::scenarios::loops::{
     Loop, Outcome, Phase, Plain, is_beyond_knowing, is_held, may_tear, play, target,
@@ -119,8 +119,9 @@ fn history_does_not_matter(scenario: &Scenario) -> Result<(), String> {
 
 fn no_worse_than_a_plain_loop(scenario: &Scenario) -> Result<(), String> {
     let mut scenario = scenario.afresh();
-    // Low latency gives up a queue's slack on purpose, and no plain loop has it.
+    // Low latency gives up a queue's slack on purpose, and steady gives up rate.
     scenario.first.settings.latency = Latency::Normal;
+    scenario.first.settings.overload = Overload::BestEffort;
     let scenario = &scenario;
     no_worse(&scenario.last(), &[RATE, ERROR, TEARS], |luck| {
         (outcome::<Simulation>(scenario, luck), outcome::<Plain>(scenario, luck))

@@ -98,7 +98,7 @@ fn a_busy_server_is_not_taken_for_a_fast_monitor() {
         }
         pacer.schedule().status().reason != Reason::VsyncIgnored
     });
-    assert_eq!(Vec::from_iter(fooled), []);
+    assert_eq!(Vec::from_iter(fooled), [0_u64; 0]);
 }
 
 #[test]
