@@ -13,7 +13,7 @@ const SECONDS: u32 = 14;
 const BEVY_HZ: f64 = 25.0;
 
 const WGPU: &str = "wgpu/target/release/steadyframe-wgpu";
-const BEVY: &str = "bevy/target/release/steadyframe-bevy";
+const BEVY: &str = "bevy/target/release/examples/app";
 const PEERS: &str = "bevy/target/release/examples/peers";
 
 struct Run {

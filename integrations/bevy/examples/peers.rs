@@ -3,7 +3,6 @@
 //! A `Schedule` gathers the compositor's times for the log. Nothing waits for it, and the log has
 //! Bevy's delta in place of its own.
 
-#[path = "../src/scene.rs"]
 mod scene;
 
 use std::sync::{Arc, Mutex};

@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use bevy::ecs::message::MessageUpdateSystems;
-use bevy::prelude::*;
-use bevy::time::{TimeSystems, TimeUpdateStrategy, time_system, update_virtual_time};
-use bevy::window::{PresentMode, PrimaryWindow};
-use bevy::winit::{UpdateMode, WinitSettings};
+use bevy_app::prelude::*;
+use bevy_ecs::message::MessageUpdateSystems;
+use bevy_ecs::prelude::*;
+use bevy_time::prelude::*;
+use bevy_time::{TimeSystems, TimeUpdateStrategy, time_system, update_virtual_time};
+use bevy_window::{PresentMode, PrimaryWindow, Window};
+use bevy_winit::{UpdateMode, WinitSettings};
+use log::warn;
 
 use crate::window::{self, Watched};
 use crate::{FramePacer, PacingSettings, PacingStatus};
@@ -90,7 +93,7 @@ fn clock_after(delta: Duration) -> Time<Real> {
 
 #[cfg(test)]
 mod tests {
-    use bevy::time::TimePlugin;
+    use bevy_time::TimePlugin;
     use steadyframe::{Mode, Rate, Settings};
 
     use super::*;

@@ -19,8 +19,10 @@ mod window;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use bevy::prelude::*;
-use bevy::winit::{UpdateMode, WinitSettings};
+use bevy_app::prelude::*;
+use bevy_derive::{Deref, DerefMut};
+use bevy_ecs::prelude::*;
+use bevy_winit::{UpdateMode, WinitSettings};
 pub use steadyframe;
 use steadyframe::{Capabilities, Pacer, Schedule, Settings, Status};
 

@@ -8,11 +8,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bevy::prelude::*;
-use bevy::render::pipelined_rendering::RenderExtractApp;
-use bevy::render::renderer::{RenderGraph, RenderGraphSystems, render_system};
-use bevy::render::view::window::{ExtractedWindows, create_surfaces, prepare_windows};
-use bevy::render::{Render, RenderApp, RenderSystems};
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_render::pipelined_rendering::RenderExtractApp;
+use bevy_render::renderer::{RenderGraph, RenderGraphSystems, render_system};
+use bevy_render::view::window::{ExtractedWindows, create_surfaces, prepare_windows};
+use bevy_render::{Render, RenderApp, RenderSystems};
 use steadyframe::{Clock, Rate, SystemClock, Timestamp};
 
 use crate::frame::Begun;

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use bevy::ecs::system::NonSendMarker;
-use bevy::prelude::*;
-use bevy::window::{PrimaryWindow, RawHandleWrapper};
-use bevy::winit::{RawWinitWindowEvent, WINIT_WINDOWS};
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::NonSendMarker;
+use bevy_window::{PrimaryWindow, RawHandleWrapper};
+use bevy_winit::{RawWinitWindowEvent, WINIT_WINDOWS};
 use steadyframe::WindowWatch;
 
 use crate::{FramePacer, lock};

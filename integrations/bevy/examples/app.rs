@@ -14,7 +14,7 @@ struct Log(Recorder);
 
 fn main() -> Result<AppExit> {
     let Some(options) = scene::Options::parse(std::env::args_os().skip(1).collect()) else {
-        eprintln!("usage: steadyframe-bevy SECONDS LOG.csv [HZ] [--no-pipelining]");
+        eprintln!("usage: app SECONDS LOG.csv [HZ] [--no-pipelining]");
         return Ok(AppExit::error());
     };
     let log = Log(Recorder::with_log(&options.log, Existing::Replace)?);
