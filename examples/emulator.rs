@@ -1,39 +1,55 @@
-//! A 60.0988 Hz console on a 59.94 Hz monitor: `cargo run --example emulator`.
+//! An emulator's loop: `cargo run --example emulator`.
 //!
-//! Auto locks to vsync, since the rates are close. The console gets one step a frame, and the
-//! speed ratio says how to resample its audio. The monitor is simulated, so that this runs
-//! anywhere; with a real one, only the lines that name `machine` change.
+//! The console runs at 60.0988 Hz and the monitor at 59.94 Hz, so auto locks to vsync. The sound card
+//! has a clock of its own, 300 ppm fast. Monitor and card are simulated, so that this runs anywhere.
+//! With real ones, only the lines that name `machine` or `card` change.
 
+use std::error::Error;
 use std::time::Duration;
 
-use steadyframe::sim::{Machine, Model};
-use steadyframe::{FixedStep, Mode, Pacer, Rate, RateError, Settings};
+use steadyframe::sim::{Machine, Model, SoundCard};
+use steadyframe::{Audio, AudioSync, Mode, Pacer, Rate, Settings, SpeedTolerance};
 
-const CONSOLE_AUDIO_HZ: f64 = 48_000.0;
+const STEP_COST: Duration = Duration::from_millis(9);
+const HITCH: Duration = Duration::from_millis(20);
+const FRAMES_A_MINUTE: u64 = 3596;
 
-fn main() -> Result<(), RateError> {
+fn main() -> Result<(), Box<dyn Error>> {
     let console = Rate::from_hz(60.0988)?;
-    let monitor = Model { swap_jitter: Duration::from_millis(2), ..Model::new("59.94".parse()?) };
-    let mut machine = Machine::new(monitor);
-    let mut pacer = Pacer::with_clock(Settings::new(Mode::Auto, console), machine.clock());
-    let mut fixed = FixedStep::new(console);
+    let audio = Audio { console_hz: 32_040.0, card_hz: 48_000.0, buffer_samples: 4096.try_into()? };
+    let speed_tolerance = Some(SpeedTolerance::from_percent(1.0)?);
+    let settings = Settings { speed_tolerance, ..Settings::new(Mode::Auto, console) };
 
-    let mut uneven_frames = 0;
-    for _ in 0..3600 {
+    let mut machine = Machine::new(Model::new("59.94".parse()?));
+    let mut card = SoundCard::new(machine.clock(), audio.card_hz * 1.0003, audio.buffer_samples);
+    let mut pacer = Pacer::with_clock(settings, machine.clock());
+    let mut sync = AudioSync::new(console, audio);
+
+    for frame in 1..=10 * FRAMES_A_MINUTE {
         machine.inform(pacer.schedule_mut());
-        let time = pacer.begin_frame();
-        let steps = pacer.schedule().console_steps(&mut fixed);
-        for _ in 0..steps {
-            machine.work(); // emulate one console frame
+        pacer.begin_frame();
+        let queued = card.queued();
+        let due = sync.frame(pacer.schedule(), queued);
+        for _ in 0..due.steps {
+            machine.clock().advance(STEP_COST); // emulate one frame of the console
+            let samples = audio.console_hz / console.hz();
+            card.queue(samples * due.ratio); // resample its sound by the ratio
         }
-        uneven_frames += u32::from(steps != 1 && time.total().as_secs() >= 1);
+        if frame % FRAMES_A_MINUTE == 0 {
+            println!("{queued} samples are queued, at a ratio of {:.5}", due.ratio);
+            machine.clock().advance(HITCH);
+        }
         let interval = pacer.schedule().swap_interval();
-        pacer.present(|| machine.swap(time.frame_count(), interval));
+        pacer.present(|| machine.swap(frame, interval));
     }
 
-    let speed = pacer.schedule().speed_ratio();
-    println!("{uneven_frames} frames after the first second got other than one step");
-    println!("the console runs at {speed:.5} of its speed");
-    println!("resample its audio from {:.1} Hz", CONSOLE_AUDIO_HZ * speed);
+    let schedule = pacer.schedule();
+    println!(
+        "{}: the console runs at {:.5} of its speed",
+        schedule.status(),
+        schedule.speed_ratio()
+    );
+    println!("{} refreshes were missed in ten minutes", schedule.missed_refreshes());
+    println!("{} underruns, {} overruns", card.underruns(), card.overruns());
     Ok(())
 }

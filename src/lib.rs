@@ -33,6 +33,7 @@
 
 #[cfg(feature = "analysis")]
 pub mod analysis;
+mod audio;
 #[cfg(feature = "analysis")]
 pub mod capture;
 mod clock;
@@ -48,13 +49,14 @@ mod timestamp;
 #[cfg(feature = "winit")]
 mod window;
 
+pub use audio::{Audio, AudioSync, Emulation};
 pub use clock::{Clock, PreciseWait, SystemClock};
 #[cfg(feature = "glow")]
 pub use feedback::GpuTimer;
 pub use pacing::{
     Capabilities, Fate, FrameRecord, Latency, Limiter, Mode, Notice, Overload, Pacer, Pacing,
-    Presentation, Reason, Scanout, Schedule, Settings, Status, Throttle, Ticker, TimingSource,
-    Wait,
+    Presentation, Reason, Scanout, Schedule, Settings, SpeedTolerance, SpeedToleranceError, Status,
+    Throttle, Ticker, TimingSource, Wait,
 };
 pub use rate::{Rate, RateError};
 pub use time::{FixedStep, Motion, Steps, Time, TimeScale, TimeScaleError};

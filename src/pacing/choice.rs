@@ -1,7 +1,7 @@
 //! How do we pace? A table from the settings and what is believed, with no state of its own.
 
 use super::display::{Display, Request, Vsync};
-use super::{Latency, Mode, Pacing, Reason, Settings};
+use super::{Latency, Mode, Pacing, Reason, Settings, SpeedTolerance};
 use crate::Rate;
 use crate::span::Span;
 
@@ -95,7 +95,7 @@ pub(super) fn settled(settings: &Settings, display: &Display, longest_interval: 
         },
         Mode::Limiter => limited(0, Reason::Requested),
         _ if longest_interval == 0 => limited(0, Reason::VsyncUnavailable),
-        Mode::Auto if is_reported_too_slow(settings.target, display) => {
+        Mode::Auto if is_reported_too_slow(settings, display) => {
             limited(0, Reason::RefreshBelowTarget)
         }
         // The interval stays on, so that it is there when the driver relents.
@@ -136,8 +136,8 @@ fn auto(settings: &Settings, display: &Display) -> Choice {
         pacing: Pacing::Limiter,
         reason,
     };
-    match refreshes_per_frame(target, believed) {
-        Some(1) if is_too_slow(believed, target) => {
+    match refreshes_per_frame(settings, believed) {
+        Some(1) if is_too_slow(believed, settings) => {
             vsync(settings, display, Some(period), Reason::RefreshBelowTarget)
         }
         Some(1) => vsync(settings, display, Some(period), Reason::RefreshIsTarget),
@@ -159,13 +159,18 @@ pub(super) fn asked_step(settings: &Settings, display: &Display) -> Span {
         Mode::Vsync => {
             vsync_step(settings, display.believed_period().unwrap_or(Rate::HZ_60.span()))
         }
+        // A caller's tolerance asks for as much as the monitor's rate, which is then no excess.
+        Mode::Auto if settings.speed_tolerance.is_some() => {
+            let locked = display.believed_period().map(|period| frame_step(settings, period));
+            locked.unwrap_or(settings.target.span()).min(settings.target.span())
+        }
         _ => settings.target.span(),
     }
 }
 
 /// The mean time from frame to frame with vsync on, on a monitor of this `period`.
 pub(crate) fn frame_step(settings: &Settings, period: Span) -> Span {
-    match (settings.mode, refreshes_per_frame(settings.target, period)) {
+    match (settings.mode, refreshes_per_frame(settings, period)) {
         (Mode::Vsync, _) => vsync_step(settings, period),
         (_, Some(count)) => period * f64::from(count),
         (_, None) => settings.target.span(),
@@ -177,22 +182,27 @@ fn vsync_step(settings: &Settings, period: Span) -> Span {
 }
 
 /// How many refreshes each frame lasts, if auto locks to a whole number of them.
-fn refreshes_per_frame(target: Rate, period: Span) -> Option<u32> {
+fn refreshes_per_frame(settings: &Settings, period: Span) -> Option<u32> {
+    let target = settings.target;
     let count = (target.span() / period).round().max(1.0);
     let faster_by = target.span() / (period * count) - 1.0;
-    // A cap in whole hertz is honoured to the nearest one.
-    let most =
-        if target.is_whole_hertz() { SAME_RATE.min(0.5 / target.hz()) } else { NEAR_CONSOLE_RATE };
-    (faster_by <= most && (faster_by >= -SAME_RATE || count == 1.0)).then_some(count as u32)
+    let (least, most) = match settings.speed_tolerance {
+        Some(tolerance) => (-tolerance.share(), tolerance.share()),
+        // A cap in whole hertz is honoured to the nearest one.
+        None if target.is_whole_hertz() => (-SAME_RATE, SAME_RATE.min(0.5 / target.hz())),
+        None => (-SAME_RATE, NEAR_CONSOLE_RATE),
+    };
+    (faster_by <= most && (faster_by >= least || count == 1.0)).then_some(count as u32)
 }
 
-fn is_too_slow(period: Span, target: Rate) -> bool {
-    period.hz() < target.hz() * (1.0 - SLOWER_BY)
+fn is_too_slow(period: Span, settings: &Settings) -> bool {
+    let slower_by = settings.speed_tolerance.map_or(SLOWER_BY, SpeedTolerance::share);
+    period.hz() < settings.target.hz() * (1.0 - slower_by)
 }
 
 /// A measurement alone never turns vsync off; it can only overrule a report that would.
-fn is_reported_too_slow(target: Rate, display: &Display) -> bool {
+fn is_reported_too_slow(settings: &Settings, display: &Display) -> bool {
     [display.reported().map(Rate::span), display.believed_period()]
         .iter()
-        .all(|period| period.is_some_and(|it| is_too_slow(it, target)))
+        .all(|period| period.is_some_and(|it| is_too_slow(it, settings)))
 }

@@ -1,7 +1,7 @@
-//! Whether frames come at the target, and how fast content made for that rate then runs.
+//! How long frames are meant to last, and how fast content made for the target rate then runs.
 
 use super::choice::SLOWER_BY;
-use super::{Mode, Reason, Settings, Status};
+use super::{Mode, Reason, Settings, SpeedTolerance, Status};
 use crate::span::Span;
 
 /// The speed changes by at most this share in a second, which no ear follows.
@@ -9,9 +9,10 @@ const SLEW_PER_SECOND: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Lockstep {
-    /// The frame rate over the target, while that is nearly 1.
-    ratio: Option<f64>,
-    /// The speed less 1, on its way to that ratio.
+    /// Zero if nothing paces the frames.
+    pub frame_length: Span,
+    /// The speed less 1: as the frame rate makes it, and on its way there.
+    goal: f64,
     offset: f64,
 }
 
@@ -20,16 +21,21 @@ impl Lockstep {
     pub fn follow(&mut self, settings: &Settings, status: &Status, raw: Span) {
         // A probe is over in a few frames, and the pacing comes back as it was.
         if status.reason != Reason::Probing {
-            let has_target = matches!(settings.mode, Mode::Auto | Mode::Limiter);
-            let ratio = status.frame_hz.filter(|_| has_target).map(|hz| hz / settings.target.hz());
-            self.ratio = ratio.filter(|ratio| (ratio - 1.0).abs() <= SLOWER_BY);
+            self.frame_length = status.frame_hz.map(Span::from_hz).unwrap_or_default();
+            let has_target = matches!(settings.mode, Mode::Auto | Mode::Limiter)
+                && status.reason != Reason::SteppedDown;
+            let most = settings.speed_tolerance.map_or(SLOWER_BY, SpeedTolerance::share);
+            let offset = status.frame_hz.map(|hz| hz / settings.target.hz() - 1.0);
+            self.goal = offset.filter(|it| has_target && it.abs() <= most).unwrap_or_default();
         }
         let most = SLEW_PER_SECOND * (raw / Span::from_millis(1e3)).clamp(0.0, 0.05);
-        self.offset += (self.ratio.unwrap_or(1.0) - self.speed()).clamp(-most, most);
-    }
-
-    pub fn ratio(&self) -> Option<f64> {
-        self.ratio
+        // A larger change cannot be hidden, and a long glide would only draw it out.
+        let is_large = (self.goal - self.offset).abs() > SLOWER_BY;
+        self.offset = if is_large {
+            self.goal
+        } else {
+            self.goal.clamp(self.offset - most, self.offset + most)
+        };
     }
 
     pub fn speed(&self) -> f64 {

@@ -34,6 +34,7 @@ mod status;
 mod steady;
 mod tally;
 mod ticker;
+mod tolerance;
 mod verbose;
 mod work;
 
@@ -47,3 +48,4 @@ pub use settings::{Latency, Limiter, Mode, Overload, Settings, Throttle, Wait};
 pub(crate) use shortfall::Shortfall;
 pub use status::{Pacing, Reason, Status};
 pub use ticker::Ticker;
+pub use tolerance::{SpeedTolerance, SpeedToleranceError};

@@ -1,5 +1,6 @@
 use std::num::NonZeroU32;
 
+use super::SpeedTolerance;
 use crate::{Motion, Rate};
 
 /// How frames should be paced. The default is [`Mode::Auto`] at 60 Hz.
@@ -9,6 +10,10 @@ pub struct Settings {
     pub mode: Mode,
     /// The frame rate for [`Mode::Auto`] and [`Mode::Limiter`].
     pub target: Rate,
+    /// How far [`Mode::Auto`] may leave the target, so that every frame lasts equally many
+    /// refreshes. With `None` that is 0.5% either way, and more for a monitor that is up to 2% slower
+    /// than the target, or up to 1% faster than one that is not in whole hertz.
+    pub speed_tolerance: Option<SpeedTolerance>,
     /// In [`Mode::Vsync`], each frame is shown for this many refreshes.
     pub swap_interval: NonZeroU32,
     /// Where in the frame the limiter waits.
@@ -29,6 +34,7 @@ impl Settings {
         Self {
             mode,
             target,
+            speed_tolerance: None,
             swap_interval: NonZeroU32::MIN,
             wait: Wait::default(),
             limiter: Limiter::default(),

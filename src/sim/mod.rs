@@ -23,6 +23,7 @@ mod monitor;
 mod random;
 mod score;
 mod simulation;
+mod sound_card;
 mod workload;
 
 pub use clock::{SimClock, Timers};
@@ -31,4 +32,5 @@ pub use model::{Blocking, Driver, Feedback, Model};
 pub use monitor::Shown;
 pub use score::Score;
 pub use simulation::{SimFrame, Simulation};
+pub use sound_card::SoundCard;
 pub use workload::{Hitch, Load, Spikes, Workload};

@@ -1,37 +1,54 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
+use super::Time;
+use super::console::{Console, ConsoleFrame};
+use super::keeper::longest_delta;
 use crate::Rate;
 use crate::span::Span;
 
-/// A cadence puts frames up to one step behind, and the pacer makes up two more by itself.
-const MOST_BEHIND: f64 = 3.0;
+/// The mean delta is over about this many frames, and counts once there have been half as many.
+const MEAN_OF: f64 = 64.0;
+/// Frames come at the step rate if that mean is this near to whole steps. One hitch moves it less.
+const IN_STEP: f64 = 1.5 / MEAN_OF;
+/// A delta that is further than this from the usual steps is a hitch. 60 fps on 75 Hz is 0.6 off.
+const MOST_JITTER: f64 = 0.75;
 
 /// Turns frame deltas into a whole number of equal steps, for physics or an emulated machine.
 ///
-/// When frames come at the step rate, every frame gets exactly one step. A plain accumulator
-/// gives runs of zero and two there, whenever jitter carries it back and forth over a step.
+/// The steps and the [`fraction`](Steps::fraction) always add up to the sum of the deltas. When
+/// frames come at the step rate, every frame gets exactly one step. A plain accumulator gives runs
+/// of zero and two there, whenever jitter carries it back and forth over a step.
 ///
 /// ```
-/// use std::time::Duration;
-/// use steadyframe::{FixedStep, Rate};
+/// use steadyframe::{FixedStep, Pacer, Rate};
 ///
+/// let mut pacer = Pacer::limited(Rate::from_hz(240.0)?);
 /// let mut physics = FixedStep::new(Rate::from_hz(100.0)?);
-/// let steps = physics.advance(Duration::from_millis(32));
-/// assert_eq!(steps.count, 3);
-/// // Draw `steps.fraction` of the way from the previous state to the latest one.
+/// let (mut previous, mut latest) = (0.0, 0.0);
+/// while latest < 10.0 {
+///     let steps = physics.advance_frame(pacer.begin_frame());
+///     for _ in 0..steps.count {
+///         (previous, latest) = (latest, latest + 100.0 * physics.step().as_secs_f64());
+///     }
+///     let drawn = previous + (latest - previous) * steps.fraction;
+/// }
 /// # Ok::<(), steadyframe::RateError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct FixedStep {
     rate: Rate,
-    catch_up: Duration,
+    most_steps: NonZeroU32,
+    /// The most that [`Self::advance`] takes of a delta.
+    longest_delta: Duration,
+    frames: f64,
+    /// Among about the last `MEAN_OF` frames.
+    hitches: f64,
+    console: Console,
     // The rest are counted in steps.
     owed: f64,
-    previous_delta: Option<f64>,
+    mean_delta: f64,
     jitter: f64,
-    /// By how much frames at the step rate have fallen behind it.
-    behind: f64,
 }
 
 /// What one frame owes a [`FixedStep`] simulation.
@@ -39,28 +56,34 @@ pub struct FixedStep {
 pub struct Steps {
     /// How many steps to run now.
     pub count: u32,
-    /// How far to interpolate from the state before the latest step to the one after it, 0 to 1.
+    /// How far to interpolate from the state before the latest step to the one after it.
+    ///
+    /// It is from 0 to 1, except while uneven frames come at the step rate. To give each of those
+    /// one step, it may pass either end by up to half. Do not clamp it, or they will judder.
     pub fraction: f64,
 }
 
 impl FixedStep {
-    /// Steps at `rate`. One frame runs at most 250 ms of them, or two if that is more.
+    /// Steps at `rate`.
     pub fn new(rate: Rate) -> Self {
         Self {
             rate,
-            catch_up: Duration::from_millis(250).max(rate.time_of(2)),
+            most_steps: NonZeroU32::MAX,
+            longest_delta: longest_delta(rate.period()),
+            frames: 0.0,
+            hitches: 0.0,
+            console: Console::default(),
             // Half way is as far from a step as jitter can start.
             owed: 0.5,
-            previous_delta: None,
+            mean_delta: 0.0,
             jitter: 0.0,
-            behind: 0.0,
         }
     }
 
     /// Runs at most `steps` in one frame and drops the time beyond them, so that a machine too
     /// slow for the simulation slows down instead of falling ever further behind.
     pub fn with_max_steps(self, steps: NonZeroU32) -> Self {
-        Self { catch_up: self.rate.time_of(steps.get().into()), ..self }
+        Self { most_steps: steps, longest_delta: self.rate.time_of(steps.get().into()), ..self }
     }
 
     /// The length of one step.
@@ -68,40 +91,50 @@ impl FixedStep {
         self.rate.period()
     }
 
-    /// Adds one frame's delta and returns the steps that are due.
+    /// Adds a frame's [`delta`](Time::delta) and returns the steps that are due.
+    pub fn advance_frame(&mut self, time: Time) -> Steps {
+        self.add(time.delta())
+    }
+
+    /// The same for a delta of your own. As in a [`Time`], a stall counts as at most 250 ms or two
+    /// steps, unless [`with_max_steps`](Self::with_max_steps) has set another limit.
     pub fn advance(&mut self, delta: Duration) -> Steps {
+        self.add(delta.min(self.longest_delta))
+    }
+
+    pub(crate) fn advance_console(&mut self, frame: ConsoleFrame) -> u32 {
+        self.console.advance(frame, self.rate.span(), |due| due.min(self.most_steps.get().into()))
+    }
+
+    fn add(&mut self, delta: Duration) -> Steps {
         let delta = Span::from(delta) / self.rate.span();
         self.owed += delta;
-
-        let usual = delta.round();
-        let previous = self.previous_delta.replace(delta).filter(|it| it.round() == usual);
-        let leeway = self.leeway(previous.map_or(0.0, |previous| (delta - previous).abs()));
-        let keeps_step = usual >= 1.0
-            && (previous.is_some() || usual == 1.0)
-            && (delta - usual).abs() <= leeway
-            && (-leeway..1.0 + leeway).contains(&(self.owed - usual));
-        let due = if keeps_step { usual } else { self.owed.floor().max(0.0) };
+        let due = self.usual_steps(delta).unwrap_or(self.owed.floor().max(0.0));
         self.owed -= due;
-        Steps { count: due.min(self.most_steps()) as u32, fraction: self.owed.clamp(0.0, 1.0) }
+        Steps { count: (due as u32).min(self.most_steps.get()), fraction: self.owed }
     }
 
-    /// The steps for a frame that is meant to last one on average, however long this one does.
-    pub(crate) fn advance_in_step(&mut self, delta: Duration) -> u32 {
-        // Frames that ran ahead, as a probe's do, are not paid for later.
-        self.behind = (self.behind + Span::from(delta) / self.rate.span() - 1.0).max(0.0);
-        let extra = (self.behind - MOST_BEHIND).ceil().max(0.0);
-        self.behind -= extra;
-        (1.0 + extra).min(self.most_steps()) as u32
-    }
+    /// The steps that each frame lasts, if that is a whole number and this one is no exception.
+    fn usual_steps(&mut self, delta: f64) -> Option<f64> {
+        // The first frame and paused ones say nothing of the rate.
+        if delta == 0.0 {
+            return Some(0.0);
+        }
+        self.frames = (self.frames + 1.0).min(MEAN_OF);
+        let change = delta - self.mean_delta;
+        self.mean_delta +=
+            if self.frames == 1.0 { change } else { change.clamp(-1.0, 1.0) / self.frames };
 
-    fn most_steps(&self) -> f64 {
-        (Span::from(self.catch_up) / self.rate.span()).round()
-    }
-
-    /// How far the accumulator may stray past a step. It follows the jitter in the deltas, since
-    /// the fraction stands still while it strays, and clean deltas should not pay for that.
-    fn leeway(&mut self, change: f64) -> f64 {
-        self.jitter = change.max(self.jitter * (1.0 - 1.0 / 256.0));
-        (2.0 * self.jitter).clamp(0.002, 0.5)
+        let usual = self.mean_delta.round();
+        let off = Some((delta - usual).abs()).filter(|&it| it < MOST_JITTER);
+        self.hitches = self.hitches * (1.0 - 1.0 / MEAN_OF) + off.map_or(1.0, |_| 0.0);
+        self.jitter = off?.max(self.jitter * (1.0 - 1.0 / 256.0));
+        // The leeway follows the jitter, so that even frames are interpolated and not extrapolated.
+        let leeway = (2.0 * self.jitter).clamp(0.002, 0.5);
+        let is_in_step = usual >= 1.0
+            && self.frames >= MEAN_OF / 2.0
+            && self.hitches < 1.5
+            && (self.mean_delta - usual).abs() < IN_STEP;
+        (is_in_step && (-leeway..1.0 + leeway).contains(&(self.owed - usual))).then_some(usual)
     }
 }

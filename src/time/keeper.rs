@@ -6,7 +6,11 @@ use crate::Rate;
 use crate::span::Span;
 
 const FPS_WINDOW: usize = 60;
-const LONGEST_DELTA: Duration = Duration::from_millis(250);
+
+/// The most that a stall counts as, where frames or steps are meant to last `period`.
+pub(crate) fn longest_delta(period: Duration) -> Duration {
+    Duration::from_millis(250).max(2 * period)
+}
 
 /// Builds each frame's [`Time`]: the counts, the rolling FPS, the stall clamp, pause and scale.
 #[derive(Clone, Debug)]
@@ -40,7 +44,7 @@ impl Timekeeper {
             Motion::RawDelta => step.raw,
             Motion::PerFrame => Rate::HZ_60.period(),
         };
-        let clamped = delta.min(LONGEST_DELTA.max(2 * step.period));
+        let clamped = delta.min(longest_delta(step.period));
         self.time.delta = match self.scale {
             _ if self.paused => Duration::ZERO,
             TimeScale::NORMAL => clamped,

@@ -1,13 +1,15 @@
 //! The time that a frame sees: [`Time`], and [`FixedStep`] for simulations that need equal steps.
 
+mod console;
 mod fixed_step;
 mod keeper;
 mod scale;
 
 use std::time::Duration;
 
+pub(crate) use console::{Console, ConsoleFrame};
 pub use fixed_step::{FixedStep, Steps};
-pub(crate) use keeper::{Step, Timekeeper};
+pub(crate) use keeper::{Step, Timekeeper, longest_delta};
 pub use scale::{TimeScale, TimeScaleError};
 
 /// What [`Time::delta`] holds. The two classic choices are here to be compared with, not to ship.

@@ -2,10 +2,10 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use proptest::prelude::*;
-use steadyframe::sim::{Feedback, Load, Model, Simulation};
-use steadyframe::{FixedStep, Mode, Rate, Schedule, TimeScale};
+use steadyframe::sim::{Feedback, Hitch, Load, Model, SimFrame, Simulation};
+use steadyframe::{FixedStep, Mode, Rate, Schedule, Steps, TimeScale};
 
-use crate::{assert_near, frames, hz, mode, monitor, ms, secs, settled};
+use crate::{assert_near, auto, between, frames, hz, mode, monitor, ms, secs, settled};
 
 #[test]
 fn equal_rates_give_one_step_a_frame_despite_jitter() {
@@ -98,6 +98,50 @@ fn the_fraction_makes_motion_even_at_unequal_rates() {
     }
 }
 
+/// Checks in each frame that interpolated time is the sum of the deltas, and returns the steps.
+fn interpolate(simulation: &mut Simulation, step_hz: f64, count: usize) -> Vec<Steps> {
+    let (mut fixed, mut position) = (FixedStep::new(hz(step_hz)), 0.0);
+    let origin = simulation.schedule().time().animation();
+    let steps = frames(simulation, count).into_iter().map(|SimFrame { time, .. }| {
+        let steps = fixed.advance_frame(time);
+        position += f64::from(steps.count);
+        let sum = (time.animation() - origin).as_secs_f64() * step_hz;
+        assert_near(position + steps.fraction - 0.5, sum, 1e-6);
+        steps
+    });
+    steps.collect()
+}
+
+#[test]
+fn interpolated_time_is_the_sum_of_the_deltas_under_any_cadence() {
+    for refresh_hz in [59.94, 75.0, 100.0, 144.0, 165.0] {
+        for step_hz in [20.0, 30.0, 50.0, 64.0, 100.0, 128.0] {
+            let steps = interpolate(&mut auto(monitor(refresh_hz)), step_hz, 3000);
+            assert!(steps[64..].iter().all(|it| (0.0..=1.0).contains(&it.fraction)));
+        }
+        let hitch = Some(Hitch { length: ms(47.0), every: secs(1.7) });
+        let model = Model { load: Load { hitch, ..between(2.0, 14.0) }, ..monitor(refresh_hz) };
+        for step_hz in [50.0, 59.94, 60.0, 61.0, 120.0] {
+            interpolate(&mut auto(model), step_hz, 3000);
+        }
+    }
+}
+
+#[test]
+fn an_uneven_cadence_at_the_step_rate_gets_one_step_a_frame() {
+    for (refresh_hz, seed) in [75.0, 100.0, 144.0, 165.0].into_iter().zip(0..) {
+        let steps = interpolate(&mut auto(Model { seed, ..monitor(refresh_hz) }), 60.0, 3000);
+        assert!(steps[64..].iter().all(|it| it.count == 1), "{refresh_hz} Hz");
+    }
+}
+
+#[test]
+fn physics_keeps_up_with_a_high_time_scale() {
+    let mut simulation = auto(monitor(60.0));
+    simulation.schedule_mut().set_time_scale(TimeScale::new(20.0).unwrap());
+    assert!(interpolate(&mut simulation, 60.0, 100).iter().all(|it| it.count == 20));
+}
+
 #[test]
 fn catch_up_is_bounded_and_the_rest_is_dropped() {
     assert_eq!(FixedStep::new(Rate::HZ_60).advance(Duration::MAX).count, 15);
@@ -118,6 +162,7 @@ proptest! {
             (steps, total) = (steps + due.count, total + delta);
             prop_assert!((0.0..=1.0).contains(&due.fraction));
             prop_assert!((f64::from(steps) - total.as_secs_f64() * 60.0).abs() <= 1.001);
+            prop_assert!((f64::from(steps) + due.fraction - 0.5 - total.as_secs_f64() * 60.0).abs() < 1e-6);
         }
     }
 }

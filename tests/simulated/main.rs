@@ -5,6 +5,7 @@ mod any_input;
 mod changes;
 mod counting;
 mod display_time;
+mod emulator;
 mod fixed_step;
 mod invariants;
 mod limiter;

@@ -1,9 +1,8 @@
 use super::Schedule;
 use crate::pacing::choice::Strategy;
 use crate::span::{Span, quantile};
-use crate::{
-    FixedStep, FrameRecord, Notice, Reason, Settings, Status, Throttle, Time, TimeScale, Timestamp,
-};
+use crate::time::ConsoleFrame;
+use crate::{FixedStep, FrameRecord, Notice, Reason, Settings, Status, Throttle, Time, Timestamp};
 
 /// What the schedule knows.
 impl Schedule {
@@ -53,27 +52,33 @@ impl Schedule {
         }
     }
 
-    /// How fast content made for the target rate runs at one step a frame, when auto
-    /// has locked it to a nearby refresh rate; otherwise 1.
+    /// How fast a console at the target rate runs, against its own speed: the time scale, times the
+    /// frame rate over the target where auto has locked to the monitor.
     ///
-    /// It is 0.99736 for a 60.0988 Hz console on a 59.94 Hz monitor. An emulator multiplies its
-    /// audio's source rate by this. It moves by at most 1% a second, and not at all for a probe.
+    /// It is 0.99736 for a 60.0988 Hz console on a 59.94 Hz monitor. A change of lock of up to 2% is
+    /// spread at 1% a second, so that it is not heard. [`AudioSync`](crate::AudioSync) resamples by it.
     pub fn speed_ratio(&self) -> f64 {
-        self.lockstep.speed()
+        self.lockstep.speed() * self.keeper.scale.factor()
     }
 
-    /// How many frames to emulate in this frame, of a console whose rate is `fixed`'s.
+    /// How many frames to emulate in this frame, of a console whose rate is `fixed`'s. Call it once
+    /// in each frame.
     ///
-    /// While the pacer runs at that rate it is exactly one, on any monitor, and more only to make
-    /// up for frames that were lost. Otherwise it is what [`FixedStep::advance`] gives.
+    /// While the pacer runs at that rate it is one, on any monitor. Lost time is made up only by steps
+    /// that fit into a frame. If drawing is too slow, each frame gets more steps, and if the steps
+    /// themselves are, the console runs slow.
     pub fn console_steps(&self, fixed: &mut FixedStep) -> u32 {
-        let delta = self.time().delta();
-        let is_real_time = !self.keeper.paused && self.keeper.scale == TimeScale::NORMAL;
-        match self.lockstep.ratio() {
-            Some(ratio) if is_real_time && fixed.step() == self.settings.target.period() => {
-                fixed.advance_in_step(delta.mul_f64(ratio))
-            }
-            _ => fixed.advance(delta).count,
+        fixed.advance_console(self.console_frame())
+    }
+
+    pub(crate) fn console_frame(&self) -> ConsoleFrame {
+        let length = self.lockstep.frame_length;
+        ConsoleFrame {
+            delta: Span::from(self.time().delta()) * self.lockstep.speed(),
+            speed: self.speed_ratio(),
+            length,
+            room: length.max(self.work.gpu.typical) - self.work.swap.typical,
+            previous_work: self.history.last().map_or(Span::ZERO, |last| last.record.work.into()),
         }
     }
 

@@ -63,6 +63,7 @@ impl PacingArgs {
         Ok(Settings {
             mode,
             target: self.hz.unwrap_or(Rate::HZ_60),
+            speed_tolerance: None,
             swap_interval: self.swap_interval.unwrap_or(NonZeroU32::MIN),
             wait: self.wait.unwrap_or_default(),
             limiter: self.limiter.unwrap_or_default(),
