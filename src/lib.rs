@@ -37,6 +37,8 @@ mod audio;
 #[cfg(feature = "analysis")]
 pub mod capture;
 mod clock;
+#[cfg(feature = "analysis")]
+mod decimals;
 mod feedback;
 #[cfg(feature = "analysis")]
 pub mod log;
@@ -44,6 +46,8 @@ mod pacing;
 mod rate;
 pub mod sim;
 mod span;
+#[cfg(feature = "analysis")]
+mod text;
 mod time;
 mod timestamp;
 #[cfg(feature = "winit")]

@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::excerpt::{Basis, Excerpt, seconds_of};
 use super::limits::{Bound, bound};
 use super::measure::{commonest, fps, mean, median, rank};
-use super::stream::{Frame, Origin, PresentMode, SyncMode};
+use super::stream::{Frame, Origin, PresentPath, SyncMode};
 use crate::Fate;
-use crate::log::rounded;
+use crate::decimals::rounded;
 
 /// A stream's figures. `None` is what its file cannot tell. docs/reports.md defines each.
 #[derive(Clone, Debug, Serialize)]
@@ -49,7 +49,7 @@ pub struct Figures {
     /// The processor that limits the rate, if one does.
     pub bound: Option<Bound>,
     /// That of most frames.
-    pub present_mode: Option<PresentMode>,
+    pub present_mode: Option<PresentPath>,
     /// That of most frames.
     pub sync: Option<SyncMode>,
 }

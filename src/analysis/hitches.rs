@@ -6,7 +6,7 @@ use super::excerpt::{Basis, Excerpt};
 use super::measure::median;
 use super::stream::Frame;
 use crate::Fate;
-use crate::log::rounded;
+use crate::decimals::rounded;
 
 /// One more refresh at 30 fps on 60 Hz makes a frame half as long again, give or take noise.
 const LONGER_BY: f64 = 1.45;
@@ -24,7 +24,7 @@ const ALIKE_IN_A_FREEZE: f64 = 0.75;
 /// A frame that stayed far longer than its neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Hitch {
+pub struct LongFrame {
     /// When it began, from the file's first row.
     pub at_seconds: f64,
     /// How long it lasted.
@@ -36,7 +36,7 @@ pub struct Hitch {
     pub(super) index: usize,
 }
 
-impl Hitch {
+impl LongFrame {
     pub(super) fn lost_ms(&self) -> f64 {
         self.duration_ms - self.usual_ms
     }
@@ -46,16 +46,16 @@ impl Hitch {
     }
 }
 
-pub(super) fn find(run: &Excerpt) -> Vec<Hitch> {
+pub(super) fn find(run: &Excerpt) -> Vec<LongFrame> {
     let mut hitches = long_steps(run.frames, |frame| run.step_ms(frame));
     // Our own interval ends at a frame's start, and so is not that frame's step on the screen.
     if run.basis == Basis::Display && run.setup.is_none() {
         // An uneven screen hides among its own steps a long frame that no queue made up for.
-        let as_shown = |hitch: Hitch| {
+        let as_shown = |hitch: LongFrame| {
             let mut later = run.frames.iter().enumerate().skip(hitch.index);
             let (index, shown) = later.find(|(_, frame)| frame.fate != Fate::Dropped)?;
             let step_ms = shown.display_step.get().filter(|&ms| ms >= 0.9 * hitch.duration_ms)?;
-            Some(Hitch { index, duration_ms: rounded(step_ms), ..hitch })
+            Some(LongFrame { index, duration_ms: rounded(step_ms), ..hitch })
         };
         let presented = long_steps(run.frames, |frame| frame.interval.get());
         hitches.extend(presented.into_iter().filter_map(as_shown));
@@ -65,7 +65,7 @@ pub(super) fn find(run: &Excerpt) -> Vec<Hitch> {
     hitches
 }
 
-fn long_steps(frames: &[Frame], step_ms: impl Fn(&Frame) -> Option<f64>) -> Vec<Hitch> {
+fn long_steps(frames: &[Frame], step_ms: impl Fn(&Frame) -> Option<f64>) -> Vec<LongFrame> {
     let known =
         frames.iter().enumerate().filter_map(|(at, it)| Some((at as u32, step_ms(it)? as f32)));
     let (indices, steps): (Vec<u32>, Vec<f32>) = known.unzip();
@@ -87,7 +87,7 @@ fn long_steps(frames: &[Frame], step_ms: impl Fn(&Frame) -> Option<f64>) -> Vec<
             let (index, before) = (indices[at] as usize, &frames[indices[at - 1] as usize]);
             let around = sides.into_iter().flatten().filter(|&&it| it <= shorter_ms);
             let Some(usual_ms) = median(around.copied().map(f64::from)) else { continue };
-            hitches.push(Hitch {
+            hitches.push(LongFrame {
                 at_seconds: rounded(before.at_s.max(frames[index].at_s - ms / 1e3)),
                 duration_ms: rounded(ms),
                 usual_ms: rounded(usual_ms),

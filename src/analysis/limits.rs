@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::FEWEST_FRAMES;
 use super::excerpt::Excerpt;
 use super::measure::{fps, mean, median, rank, share};
-use super::stream::{Frame, PresentMode, SyncMode};
+use super::stream::{Frame, PresentPath, SyncMode};
 use crate::Fate;
 
 /// A processor that is busy for this share of the time has none to spare.
@@ -80,7 +80,7 @@ pub(super) fn refresh_ms(run: &Excerpt) -> Option<f64> {
     // A variable monitor shows even presents evenly too. A fixed one also makes frames wait for it.
     let is_held = |frame: &Frame| {
         frame.sync == Some(SyncMode::Vsync)
-            || frame.present_mode.is_some_and(PresentMode::is_composed)
+            || frame.present_mode.is_some_and(PresentPath::is_composed)
     };
     let slipped = run.frames.iter().filter(|frame| {
         match frame.display_step.get().zip(frame.interval.get()) {

@@ -18,11 +18,11 @@ pub use excerpt::Basis;
 use excerpt::Excerpt;
 pub use figures::{Figures, Part, Percentiles};
 pub use findings::{Advice, Finding, Kind};
-pub use hitches::Hitch;
+pub use hitches::LongFrame;
 pub use limits::Bound;
 pub(crate) use log_stream::LogStream;
 pub(crate) use stream::Origin;
-pub use stream::{Frame, Millis, PresentMode, Stream, SyncMode};
+pub use stream::{Frame, Millis, PresentPath, Stream, SyncMode};
 pub use stretches::Stretch;
 
 /// Fewer frames than this are not judged.
@@ -35,7 +35,7 @@ pub struct Verdict {
     /// How it ran.
     pub figures: Figures,
     /// In order of time.
-    pub hitches: Vec<Hitch>,
+    pub hitches: Vec<LongFrame>,
     /// In order of time. A run that keeps its rate is one stretch.
     pub stretches: Vec<Stretch>,
     /// What is wrong, the likeliest cause first; or that nothing is, or that it cannot be told.

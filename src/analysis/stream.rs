@@ -89,7 +89,7 @@ pub struct Frame {
     pub(crate) fate: Fate,
     /// The file says that a driver made it up between two of the program's.
     pub(crate) is_generated: bool,
-    pub(crate) present_mode: Option<PresentMode>,
+    pub(crate) present_mode: Option<PresentPath>,
     pub(crate) sync: Option<SyncMode>,
 }
 
@@ -156,9 +156,9 @@ pub enum SyncMode {
 
 /// How Windows took frames to the screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PresentMode(u8);
+pub struct PresentPath(u8);
 
-impl PresentMode {
+impl PresentPath {
     /// In the order of their numbers, from 1.
     const NAMES: [&str; 8] = [
         "Hardware: Legacy Flip",
@@ -192,7 +192,7 @@ impl PresentMode {
     }
 }
 
-impl Serialize for PresentMode {
+impl Serialize for PresentPath {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
     }

@@ -5,8 +5,8 @@
 use serde::Serialize;
 
 use super::excerpt::Excerpt;
-use super::hitches::Hitch;
-use crate::log::rounded;
+use super::hitches::LongFrame;
+use crate::decimals::rounded;
 
 const SHORTEST_SLICE_S: f64 = 0.25;
 /// A longer run gets longer slices, which bounds the cost.
@@ -76,7 +76,7 @@ impl Part {
     }
 }
 
-pub(super) fn find(run: &Excerpt, hitches: &[Hitch]) -> Vec<Stretch> {
+pub(super) fn find(run: &Excerpt, hitches: &[LongFrame]) -> Vec<Stretch> {
     let mut parts = slices(run, hitches);
     let mut costs: Vec<_> = parts.windows(2).map(|pair| pair[0].cost_to_join(&pair[1])).collect();
     let cheapest = |costs: &[Option<f64>]| {
@@ -99,7 +99,7 @@ pub(super) fn find(run: &Excerpt, hitches: &[Hitch]) -> Vec<Stretch> {
     parts.into_iter().filter(|part| part.all.fps().is_finite()).map(stretch).collect()
 }
 
-fn slices(run: &Excerpt, hitches: &[Hitch]) -> Vec<Part> {
+fn slices(run: &Excerpt, hitches: &[LongFrame]) -> Vec<Part> {
     let slice_s = (run.steps_ms().sum::<f64>() / 1e3 / MOST_SLICES).max(SHORTEST_SLICE_S);
     let (mut parts, mut hitches) = (Vec::<Part>::new(), hitches.iter().peekable());
     for (index, frame) in run.frames.iter().enumerate() {

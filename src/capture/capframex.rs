@@ -7,9 +7,10 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use super::presents::{Chain, Present};
-use super::{MOST_ROWS, ReadError, plain, too_many_rows};
+use super::{MOST_ROWS, ReadError, too_many_rows};
 use crate::Fate;
-use crate::analysis::{Millis, PresentMode, Stream};
+use crate::analysis::{Millis, PresentPath, Stream};
+use crate::text::plain;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -92,7 +93,7 @@ impl Columns {
                 frame: frame.get(),
                 // Where none is marked as dropped, only the display times tell.
                 fate: dropped(row).map(|it| if it > 0.0 { Fate::Dropped } else { Fate::Shown }),
-                mode: mode(row).and_then(PresentMode::numbered),
+                mode: mode(row).and_then(PresentPath::numbered),
                 sync_interval: sync_interval(row).or(sync_is_told.then_some(0.0)),
                 may_tear: may_tear(row) > Some(0.0),
                 cpu_busy: cpu_busy(row),

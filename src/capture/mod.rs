@@ -8,7 +8,6 @@ mod presentmon;
 mod presents;
 mod record;
 mod table;
-mod text;
 
 use std::io::{Cursor, Read};
 
@@ -19,7 +18,6 @@ pub use error::ReadError;
 use error::{Damage, Parsed};
 use record::{Header, Record};
 use table::{LONGEST_LINE, Table};
-pub use text::{is_active, plain};
 
 /// Over 90 hours at 60 fps, in about a gigabyte and a half of memory.
 const MOST_ROWS: usize = 20_000_000;

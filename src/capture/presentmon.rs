@@ -7,7 +7,7 @@ use super::error::{Damage, Parsed};
 use super::presents::{Chain, Present, rank};
 use super::record::{Column, Header, Record};
 use crate::Fate;
-use crate::analysis::{PresentMode, Stream};
+use crate::analysis::{PresentPath, Stream};
 
 const MOST_STREAMS: usize = 10_000;
 /// A generated frame's `FrameType` begins with the maker of its generator, as in `AMD AFMF`.
@@ -204,7 +204,7 @@ impl Columns {
             is_generated: GENERATORS.iter().any(|name| {
                 frame_type.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name))
             }),
-            mode: PresentMode::named(record.bytes(self.present_mode)),
+            mode: PresentPath::named(record.bytes(self.present_mode)),
             sync_interval: record.optional(self.sync_interval)?,
             may_tear: record.flag(self.allows_tearing)? == Some(true),
             cpu_busy: record.optional(self.cpu_busy)?,

@@ -1,7 +1,7 @@
 //! One swap chain's presents, as PresentMon and the tools built on it tell them, to a [`Stream`].
 
 use crate::Fate;
-use crate::analysis::{FEWEST_FRAMES, Frame, Millis, Origin, PresentMode, Stream, SyncMode};
+use crate::analysis::{FEWEST_FRAMES, Frame, Millis, Origin, PresentPath, Stream, SyncMode};
 
 /// No time in a row is a day long. Counters that have wrapped give thousands of years.
 const LONGEST_MS: f64 = 864e5;
@@ -16,7 +16,7 @@ pub(super) struct Present {
     /// `None` if only the display columns tell, by having a value.
     pub fate: Option<Fate>,
     pub is_generated: bool,
-    pub mode: Option<PresentMode>,
+    pub mode: Option<PresentPath>,
     pub sync_interval: Option<f64>,
     pub may_tear: bool,
     pub cpu_busy: Option<f64>,

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use csv::ByteRecord;
 
 use super::error::{Damage, Parsed};
-use super::text::plain;
+use crate::text::plain;
 
 pub struct Header {
     /// Trimmed, in lower case.

@@ -23,5 +23,6 @@ mod row;
 mod writer;
 
 pub use recorder::{Counts, Recorder, Recording, Wanted};
-pub use row::{DisplaySource, Row, VERSION, ms, rounded};
+pub(crate) use row::VERSION;
+pub use row::{DisplaySource, Row};
 pub use writer::{Existing, LogError};

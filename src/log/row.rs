@@ -1,11 +1,10 @@
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
+use crate::decimals::{ms, rounded};
 use crate::{Fate, FrameRecord, Mode, Pacing, Rate, Reason, TimingSource};
 
 /// The format that is written.
-pub const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 /// One frame. Its fields are the log's columns, for writing and for reading.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,14 +90,4 @@ impl Row {
             steadyframe_log_version: VERSION,
         }
     }
-}
-
-/// In milliseconds, [`rounded`].
-pub fn ms(span: Duration) -> f64 {
-    rounded(span.as_secs_f64() * 1e3)
-}
-
-/// To four decimals, which is finer than any clock here and keeps rows short.
-pub fn rounded(value: f64) -> f64 {
-    (value * 1e4).round() / 1e4
 }

@@ -57,7 +57,6 @@ impl Default for Settings {
 
 /// What is asked to set the pace. [`Pacing`](super::Pacing) is what really does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
@@ -90,7 +89,6 @@ impl Mode {
 
 /// Where in the frame the limiter waits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Wait {
     /// Before input is read, so that input is fresh.
     #[default]
@@ -101,7 +99,6 @@ pub enum Wait {
 
 /// How the limiter waits. The two classic loops are here to be compared with, not to ship.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Limiter {
     /// Exact deadlines: a sleep, then a short spin.
     #[default]

@@ -61,7 +61,6 @@ impl Model {
 
 /// What a driver does with the swap interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Driver {
     /// It does as asked.
@@ -78,7 +77,6 @@ pub enum Driver {
 
 /// Where a loop waits for the monitor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Blocking {
     /// In the swap.

@@ -14,7 +14,6 @@ pub use scale::{TimeScale, TimeScaleError};
 
 /// What [`Time::delta`] holds. The two classic choices are here to be compared with, not to ship.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Motion {
     /// The predicted step between display times.
     #[default]

@@ -3,13 +3,13 @@
 use crate::analysis::excerpt::{Basis, Excerpt};
 use crate::analysis::measure::median;
 use crate::analysis::stream::{Frame, Setup};
-use crate::analysis::{Figures, Hitch, Stretch, SyncMode};
+use crate::analysis::{Figures, LongFrame, Stretch, SyncMode};
 use crate::{Pacing, Reason};
 
 pub(super) struct Evidence<'a> {
     pub excerpt: &'a Excerpt<'a>,
     pub figures: &'a Figures,
-    pub hitches: &'a [Hitch],
+    pub hitches: &'a [LongFrame],
     pub stretches: &'a [Stretch],
     pub frames: &'a [Frame],
     pub seconds: f64,
@@ -30,7 +30,7 @@ impl<'a> Evidence<'a> {
     pub fn new(
         excerpt: &'a Excerpt,
         figures: &'a Figures,
-        hitches: &'a [Hitch],
+        hitches: &'a [LongFrame],
         stretches: &'a [Stretch],
         refresh_ms: Option<f64>,
     ) -> Option<Self> {

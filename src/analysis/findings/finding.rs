@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use super::Advice;
-use crate::log::rounded;
+use crate::decimals::rounded;
 
 /// What a [`Finding`] is about. docs/reports.md defines each by its [`name`](Self::name).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,7 +22,7 @@ use evidence::Evidence;
 pub use finding::{Finding, Kind};
 
 use super::excerpt::Excerpt;
-use super::{FEWEST_FRAMES, Figures, Hitch, Stretch, SyncMode};
+use super::{FEWEST_FRAMES, Figures, LongFrame, Stretch, SyncMode};
 
 const SHORTEST_S: f64 = 0.9;
 /// Animation error under this cannot be seen.
@@ -31,7 +31,7 @@ const SMOOTH_MS: f64 = 0.1;
 pub(super) fn explain(
     excerpt: &Excerpt,
     figures: &Figures,
-    hitches: &[Hitch],
+    hitches: &[LongFrame],
     stretches: &[Stretch],
     refresh_ms: Option<f64>,
 ) -> Vec<Finding> {

@@ -2,7 +2,7 @@
 
 use super::evidence::Evidence;
 use super::{Advice, Finding, Kind};
-use crate::analysis::Hitch;
+use crate::analysis::LongFrame;
 use crate::analysis::hitches::FREEZE_MS;
 use crate::analysis::measure::{median, rank};
 
@@ -45,7 +45,7 @@ pub(super) fn recurring_work(run: &Evidence) -> Option<Finding> {
 /// Where the cadence `slips`, steps of one refresh more are its doing.
 pub(super) fn explain(run: &Evidence, slips: bool) -> Vec<Finding> {
     let slip_ms = run.refresh_hz.filter(|_| slips).map_or(0.0, |hz| 1.2e3 / hz);
-    let mut rest: Vec<Hitch> =
+    let mut rest: Vec<LongFrame> =
         run.hitches.iter().copied().filter(|it| it.lost_ms() > slip_ms).collect();
     let are_odd_misses = rest.iter().all(|hitch| hitch.lost_ms() <= ODD_MISS_MS)
         && rest.len() as f64 <= (run.seconds / ODD_MISS_EVERY_S).ceil();
@@ -70,7 +70,7 @@ pub(super) fn is_grave(finding: &Finding) -> bool {
         || exceeds("share_of_time_lost", 0.015)
 }
 
-fn events(hitches: &[Hitch]) -> Vec<Event> {
+fn events(hitches: &[LongFrame]) -> Vec<Event> {
     let together = hitches.chunk_by(|a, b| b.at_seconds - a.end_s() < SAME_EVENT_S);
     together
         .filter_map(|group| {
@@ -79,7 +79,7 @@ fn events(hitches: &[Hitch]) -> Vec<Event> {
         .collect()
 }
 
-fn worst(hitches: &[Hitch]) -> Option<Hitch> {
+fn worst(hitches: &[LongFrame]) -> Option<LongFrame> {
     hitches.iter().copied().rev().max_by(|a, b| a.duration_ms.total_cmp(&b.duration_ms))
 }
 
@@ -140,13 +140,13 @@ fn period_of(run: &Evidence, events: &[Event], fewest_repeats: f64) -> Option<f6
 }
 
 /// Takes out of `hitches` those that came as Windows switched how it shows the window.
-fn at_mode_changes(run: &Evidence, hitches: &mut Vec<Hitch>) -> Option<Finding> {
+fn at_mode_changes(run: &Evidence, hitches: &mut Vec<LongFrame>) -> Option<Finding> {
     let pairs = run.frames.windows(2);
     let changes_s: Vec<f64> = pairs
         .filter(|pair| pair[0].present_mode.zip(pair[1].present_mode).is_some_and(|(a, b)| a != b))
         .map(|pair| pair[1].at_s)
         .collect();
-    let is_near = |hitch: &mut Hitch| {
+    let is_near = |hitch: &mut LongFrame| {
         let next = changes_s.partition_point(|&at_s| at_s < hitch.at_seconds - NEAR_CHANGE_S);
         changes_s.get(next).is_some_and(|&at_s| at_s <= hitch.end_s() + NEAR_CHANGE_S)
     };
@@ -155,7 +155,7 @@ fn at_mode_changes(run: &Evidence, hitches: &mut Vec<Hitch>) -> Option<Finding> 
     if !is_rare(changes_s.len()) || !is_rare(events(hitches).len()) {
         return None;
     }
-    let near: Vec<Hitch> = hitches.extract_if(.., is_near).collect();
+    let near: Vec<LongFrame> = hitches.extract_if(.., is_near).collect();
     let (times, worst_ms) = (events(&near), worst(&near)?.duration_ms);
     let when: Vec<String> = times.iter().take(4).map(|it| format!("{:.1}", it.at_s)).collect();
     let message = format!(
@@ -167,10 +167,11 @@ fn at_mode_changes(run: &Evidence, hitches: &mut Vec<Hitch>) -> Option<Finding> 
 }
 
 /// Hitches that nothing explains.
-fn irregular(run: &Evidence, hitches: &[Hitch]) -> Option<Finding> {
-    let (count, Hitch { at_seconds, duration_ms, usual_ms, .. }) = (hitches.len(), worst(hitches)?);
+fn irregular(run: &Evidence, hitches: &[LongFrame]) -> Option<Finding> {
+    let (count, LongFrame { at_seconds, duration_ms, usual_ms, .. }) =
+        (hitches.len(), worst(hitches)?);
     let freezes = hitches.iter().filter(|hitch| hitch.duration_ms > FREEZE_MS).count();
-    let lost_share = hitches.iter().map(Hitch::lost_ms).sum::<f64>() / (run.seconds * 1e3);
+    let lost_share = hitches.iter().map(LongFrame::lost_ms).sum::<f64>() / (run.seconds * 1e3);
     let what = match (count, freezes) {
         (1, _) => "One frame stays".into(),
         (_, 0..=1) => format!(

@@ -1,4 +1,4 @@
-//! The `steadyframe` program. It uses only the library's public interface.
+//! The `steadyframe` program. It uses only the library's public interface, and shares two small files.
 //!
 //! `cli` turns flags into plain values, a command takes those, and a view only draws. The loop that
 //! draws each frame is in `window/frame.rs`.
@@ -9,15 +9,20 @@ mod compare;
 #[cfg(test)]
 #[path = "../../../tests/simulated/counting.rs"]
 mod counting;
+#[path = "../../decimals.rs"]
+mod decimals;
 mod draw;
 mod journal;
 mod limits;
 mod live;
+mod names;
 mod output;
 mod report;
 mod simulate;
 mod steps;
 mod summary;
+#[path = "../../text.rs"]
+mod text;
 mod window;
 mod wording;
 

@@ -8,7 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use same_file::Handle;
 use serde::Serialize;
-use steadyframe::capture::{is_active, plain};
+
+use crate::text::{is_active, plain};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Format {

@@ -5,10 +5,11 @@ use std::num::NonZeroU8;
 use std::time::Duration;
 
 use anyhow::Result;
-use steadyframe::log::{DisplaySource, Row, Wanted, ms};
+use steadyframe::log::{DisplaySource, Row, Wanted};
 use steadyframe::sim::{Driver, Feedback, Hitch, Load, Score, SimFrame, Simulation};
 use steadyframe::{FrameRecord, Mode, Rate, Settings, Timestamp};
 
+use crate::decimals::ms;
 use crate::journal::{Journal, LogFile};
 use crate::limits::Limits;
 use crate::output::{self, Format};

@@ -4,11 +4,12 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
-use steadyframe::analysis::{Basis, Bound, Hitch, Part, Stream, Verdict};
-use steadyframe::log::{Counts, DisplaySource, Recording, ms, rounded};
+use steadyframe::analysis::{Basis, Bound, LongFrame, Part, Stream, Verdict};
+use steadyframe::log::{Counts, DisplaySource, Recording};
 use steadyframe::sim::Score;
 use steadyframe::{Mode, Pacing, Rate, Reason, Schedule, Status, TimingSource};
 
+use crate::decimals::{ms, rounded};
 use crate::wording::{Worded, count, figure, worst_hitches};
 
 #[derive(Serialize)]
@@ -37,7 +38,7 @@ pub struct Summary {
     #[serde(flatten)]
     pub simulated: Option<Seen>,
     notices: Vec<String>,
-    hitches: Vec<Hitch>,
+    hitches: Vec<LongFrame>,
     findings: Vec<Worded>,
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use serde::Serialize;
-use steadyframe::analysis::{Advice, Finding, Hitch, Kind};
+use steadyframe::analysis::{Advice, Finding, Kind, LongFrame};
 
 const WRAP_AT: usize = 96;
 /// The text names this many hitches. JSON has them all.
@@ -21,11 +21,11 @@ pub fn count(number: u64, one: &str, many: &str) -> String {
 }
 
 /// The worst few in order of time, as in `62 ms at 2.1 s, 48 ms at 9.0 s and 5 more`.
-pub fn worst_hitches(hitches: &[Hitch]) -> Option<String> {
+pub fn worst_hitches(hitches: &[LongFrame]) -> Option<String> {
     let mut by_length = hitches.to_vec();
     by_length.sort_by(|a, b| b.duration_ms.total_cmp(&a.duration_ms));
     // Several in one stumble are one moment to the player.
-    let mut worst: Vec<Hitch> = Vec::new();
+    let mut worst: Vec<LongFrame> = Vec::new();
     for hitch in by_length {
         if worst.len() < WORST_HITCHES
             && worst.iter().all(|it| (it.at_seconds - hitch.at_seconds).abs() > 0.25)

@@ -3,11 +3,12 @@
 use std::fmt::{self, Display};
 
 use serde::Serialize;
-use steadyframe::log::{DisplaySource, ms, rounded};
+use steadyframe::log::DisplaySource;
 use steadyframe::{Fate, FrameRecord, Pacing, Rate, Reason, Schedule, Status, Throttle};
 
 use super::trials::{Trial, Trials};
 use super::{quantile::quantile, stalls};
+use crate::decimals::{ms, rounded};
 
 /// A trial with fewer frames than this, as in a hidden window, shows nothing.
 const FEWEST_FRAMES: usize = 10;

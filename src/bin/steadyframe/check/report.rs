@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use crate::text::plain;
 use serde::Serialize;
-use steadyframe::capture::plain;
 use steadyframe::log::DisplaySource;
 
 use super::facts::Facts;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use steadyframe::log::ms;
 
 use super::quantile::quantile;
+use crate::decimals::ms;
 use crate::window::Desktop;
 
 /// Mesa's and NVIDIA's, for vsync, the queue and variable refresh.

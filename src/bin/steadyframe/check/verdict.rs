@@ -6,10 +6,11 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 use steadyframe::Notice;
 use steadyframe::analysis::{self, Finding, Kind, Stream};
-use steadyframe::log::{Recording, Row, rounded};
+use steadyframe::log::{Recording, Row};
 
 use super::facts::{Facts, Vsync};
 use super::trials::{Trial, Trials};
+use crate::decimals::rounded;
 use crate::wording::paragraph;
 
 /// A queue this deep is felt as input lag.

@@ -7,6 +7,7 @@ use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Machine, Model, 
 
 use super::values::{self, Reported};
 use super::{LoadArgs, conflict, script};
+use crate::names::{BLOCKINGS, DRIVERS, one_of};
 use crate::simulate::Change;
 
 #[derive(Debug, Args)]
@@ -22,13 +23,13 @@ pub struct ModelArgs {
     #[arg(long, value_name = "HZ", value_parser = values::refresh)]
     vrr: Option<Rate>,
     /// What the driver does with the swap interval
-    #[arg(long, value_enum, default_value = "honours")]
+    #[arg(long, value_parser = one_of(DRIVERS), default_value = "honours")]
     driver: Driver,
     /// Frames that can wait for the screen before the loop blocks, 1 to 3
     #[arg(long, value_name = "N", default_value = "1", value_parser = values::queue)]
     queue: NonZeroU8,
     /// Where the loop blocks
-    #[arg(long, value_enum, default_value = "swap")]
+    #[arg(long, value_parser = one_of(BLOCKINGS), default_value = "swap")]
     block: Blocking,
     /// A blocked loop resumes up to this late
     #[arg(long, value_name = "MS", default_value = "0", value_parser = values::millis)]

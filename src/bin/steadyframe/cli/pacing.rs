@@ -4,12 +4,13 @@ use clap::Args;
 use steadyframe::{Latency, Limiter, Mode, Motion, Overload, Rate, Settings, Wait};
 
 use super::{conflict, values};
+use crate::names::{LIMITERS, MODES, MOTIONS, WAITS, one_of};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Pacing")]
 pub struct PacingArgs {
     /// What sets the pace [default: auto]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = one_of(MODES))]
     mode: Option<Mode>,
     /// The target of auto and the limiter, 1 to 10000: 60, 59.94, 60Hz or 60000/1001 [default: 60]
     #[arg(long, value_name = "HZ", allow_hyphen_values = true)]
@@ -24,13 +25,13 @@ pub struct PacingArgs {
     #[arg(long)]
     steady: bool,
     /// Where the limiter waits. Implies --mode limiter [default: before-frame]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = one_of(WAITS))]
     wait: Option<Wait>,
     /// How the limiter waits. Implies --mode limiter [default: precise]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = one_of(LIMITERS))]
     limiter: Option<Limiter>,
     /// What moves the picture
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = one_of(MOTIONS), default_value = "delta")]
     motion: Motion,
 }
 

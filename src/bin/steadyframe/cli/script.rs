@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use clap::ValueEnum;
 use steadyframe::Rate;
 use steadyframe::sim::Feedback;
 
 use super::{conflict, values};
+use crate::names::{DRIVERS, MODES, find};
 use crate::simulate::Change;
 
 const NAMES: &str = "refresh, reported, vrr, driver, queue, jitter, compositor, feedback, load, hitch, \
@@ -33,7 +33,7 @@ fn change(text: &str) -> Result<Change, String> {
         "refresh" => Change::Refresh(values::refresh(value)?),
         "reported" => Change::Reported(values::reported(value)?.0),
         "vrr" => Change::Vrr(or_none(value, values::refresh)?),
-        "driver" => Change::Driver(word(value)?),
+        "driver" => Change::Driver(find(DRIVERS, value)?),
         "queue" => Change::Queue(values::queue(value)?),
         "jitter" => Change::Jitter(values::millis(value)?),
         "compositor" => Change::Compositor(or_none(value, values::millis)?),
@@ -43,7 +43,7 @@ fn change(text: &str) -> Result<Change, String> {
         "load" => Change::Load(values::load(value)?),
         "hitch" => Change::Hitch(or_none(value, values::hitch)?),
         "gpu" => Change::Gpu(values::load(value)?),
-        "mode" => Change::Mode(word(value)?),
+        "mode" => Change::Mode(find(MODES, value)?),
         "hz" => Change::Target(value.parse::<Rate>().map_err(|error| error.to_string())?),
         "blank" => Change::Blank(values::seconds(value)?),
         "lapse" => Change::Lapse(values::seconds(value)?),
@@ -56,14 +56,4 @@ fn change(text: &str) -> Result<Change, String> {
 
 fn or_none<T>(text: &str, parse: fn(&str) -> Result<T, String>) -> Result<Option<T>, String> {
     (text != "none").then(|| parse(text).map_err(|error| format!("{error}, or 'none'"))).transpose()
-}
-
-fn word<T: ValueEnum>(text: &str) -> Result<T, String> {
-    T::from_str(text, false).map_err(|_| {
-        let names = T::value_variants().iter().filter_map(T::to_possible_value);
-        format!(
-            "expected one of {}",
-            names.map(|it| it.get_name().to_owned()).collect::<Vec<_>>().join(", ")
-        )
-    })
 }

@@ -6,7 +6,8 @@ use clap::ValueEnum;
 use steadyframe::{Mode, Schedule};
 use winit::keyboard::{Key, NamedKey};
 
-use super::Live;
+use super::{Live, Scene};
+use crate::names::{LIMITERS, MOTIONS};
 use crate::steps::{Direction, next_load, next_rate};
 
 const HITCH: Duration = Duration::from_millis(50);
@@ -34,10 +35,13 @@ impl Live {
             Key::Named(NamedKey::ArrowLeft) => *load = next_load(*load, Direction::Down),
             Key::Character("x") => self.one_hitch = HITCH,
             Key::Character("c") => {
-                (settings.mode, settings.limiter) = (Mode::Limiter, next(settings.limiter))
+                (settings.mode, settings.limiter) =
+                    (Mode::Limiter, next(settings.limiter, LIMITERS.iter().map(|it| it.0)))
             }
-            Key::Character("m") => settings.motion = next(settings.motion),
-            Key::Character("s") => self.scene = next(self.scene),
+            Key::Character("m") => {
+                settings.motion = next(settings.motion, MOTIONS.iter().map(|it| it.0))
+            }
+            Key::Character("s") => self.scene = next_scene(self.scene),
             Key::Character("p") => schedule.set_paused(!schedule.is_paused()),
             Key::Character("d") => self.hud.has_details = !self.hud.has_details,
             Key::Named(NamedKey::Tab) => self.hud_shown = !self.hud_shown,
@@ -63,7 +67,10 @@ impl Live {
     }
 }
 
-pub fn next<T: ValueEnum + PartialEq>(value: T) -> T {
-    let all = T::value_variants();
-    all.iter().cycle().skip_while(|&other| *other != value).nth(1).cloned().unwrap_or(value)
+pub fn next_scene(scene: Scene) -> Scene {
+    next(scene, Scene::value_variants().iter().copied())
+}
+
+fn next<T: Copy + PartialEq>(value: T, all: impl Iterator<Item = T> + Clone) -> T {
+    all.cycle().skip_while(|&other| other != value).nth(1).unwrap_or(value)
 }

@@ -49,7 +49,7 @@ impl Live {
     /// Each says what its key would do now, the likeliest first.
     pub(super) fn draw_hints(&self, canvas: &mut Canvas, strip: Rect, schedule: &Schedule) {
         let either = |is_on, off, on| if is_on { off } else { on };
-        let scene = match super::controls::next(self.scene) {
+        let scene = match super::controls::next_scene(self.scene) {
             Scene::Bars => "show bars",
             Scene::Lanes => "show lanes",
             Scene::Ring => "show ring",

@@ -11,10 +11,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use steadyframe::analysis::{Figures, Hitch, Stream, Stretch, Verdict};
-use steadyframe::capture::{self, Capture, ReadError, plain};
+use steadyframe::analysis::{Figures, LongFrame, Stream, Stretch, Verdict};
+use steadyframe::capture::{self, Capture, ReadError};
 
 use crate::output::{self, Format, plain_path};
+use crate::text::plain;
 use crate::wording::Worded;
 
 /// The most rows that a capture may have, at a generous 400 bytes each.
@@ -41,7 +42,7 @@ struct Entry {
     minor: bool,
     #[serde(flatten)]
     figures: Figures,
-    hitches: Vec<Hitch>,
+    hitches: Vec<LongFrame>,
     stretches: Vec<Stretch>,
     findings: Vec<Worded>,
     /// Kept only for a chart.

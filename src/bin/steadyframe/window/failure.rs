@@ -55,7 +55,7 @@ pub fn no_display(error: &winit::error::EventLoopError) -> Error {
         Some((variable, value)) => anyhow!(
             "cannot connect to the display {variable}={}. Check that its server is running and \
              lets this user in, or unset {variable}. {WITHOUT}",
-            steadyframe::capture::plain(&value)
+            crate::text::plain(&value)
         ),
         None => anyhow!(
             "there is no display: neither WAYLAND_DISPLAY nor DISPLAY is set. Run this from a \

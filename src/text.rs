@@ -1,4 +1,4 @@
-//! Text from a file stays text.
+//! Text from a file stays text. The program compiles this file too, so that it need not be public.
 
 /// Whether a character could drive a terminal, or reorder or hide the text around it.
 pub fn is_active(character: char) -> bool {
