@@ -17,6 +17,8 @@ pub(crate) struct LogStream {
     /// The latest displays by estimate and by measurement. A step never mixes the two.
     latest_shown: [Option<Display>; 2],
     measured_rows: usize,
+    latest_frame: Option<u64>,
+    missing_rows: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -46,12 +48,17 @@ impl LogStream {
             first_start_ms: None,
             latest_shown: [None; 2],
             measured_rows: 0,
+            latest_frame: None,
+            missing_rows: 0,
         }
     }
 
     pub fn push(&mut self, row: &Row) {
         let at_s = (row.start_ms - *self.first_start_ms.get_or_insert(row.start_ms)) / 1e3;
-        let follows = !self.stream.frames.is_empty() && row.after_hidden == 0;
+        let skipped =
+            self.latest_frame.replace(row.frame).map(|it| row.frame.saturating_sub(it + 1));
+        self.missing_rows += skipped.unwrap_or(0);
+        let follows = skipped == Some(0) && row.after_hidden == 0;
         let is_synced = (row.swap_interval > 0 || row.pacing == Pacing::Vsync)
             && row.reason != Reason::VsyncIgnored;
         let mut frame = Frame {
@@ -73,7 +80,12 @@ impl LogStream {
     }
 
     pub fn finish(self) -> Stream {
-        let Self { mut stream, spells, measured_rows, .. } = self;
+        let Self { mut stream, spells, measured_rows, missing_rows, .. } = self;
+        match missing_rows {
+            0 => {}
+            1 => stream.notes.push("one frame has no row, and is not judged".into()),
+            count => stream.notes.push(format!("{count} frames have no row, and are not judged")),
+        }
         stream.origin = Origin::Log(spells);
         stream.is_screen_measured = measured_rows > 0;
         // Beside measurements, an estimate tells nothing.

@@ -1,5 +1,7 @@
 //! The frames of one program, in the same form from any source.
 
+use std::time::Duration;
+
 use serde::{Serialize, Serializer};
 
 use crate::{Fate, Mode, Pacing, Reason};
@@ -26,6 +28,27 @@ pub struct Stream {
 }
 
 impl Stream {
+    /// The frames of a game that times them itself. Each time is from one frame's start to the next one's.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use steadyframe::analysis::{Stream, Verdict};
+    ///
+    /// let millis = (0..600).map(|frame| if frame == 300 { 80 } else { 16 });
+    /// let stream = Stream::from_frame_times("my game", millis.map(Duration::from_millis));
+    /// assert_eq!(Verdict::of(&stream).hitches[0].duration_ms, 80.0);
+    /// ```
+    pub fn from_frame_times(name: &str, times: impl IntoIterator<Item = Duration>) -> Self {
+        let mut stream = Self::new(name.into(), Origin::Capture);
+        for seconds in times.into_iter().map(|time| time.as_secs_f64()) {
+            let at_s = stream.frames.last().map_or(0.0, |before| before.at_s + seconds);
+            // The first frame of a `Time` has a delta of zero, which is no frame time.
+            let interval = (seconds > 0.0).then_some(seconds * 1e3).into();
+            stream.frames.push(Frame { interval, ..Frame::at(at_s) });
+        }
+        stream
+    }
+
     pub(crate) fn new(name: String, origin: Origin) -> Self {
         let (frames, notes) = Default::default();
         Self {

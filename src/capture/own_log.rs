@@ -41,8 +41,8 @@ impl Format for OwnLog {
             return Err(Damage("it has a rate of 0 Hz".into()));
         }
         match self.previous.replace((row.frame, row.start_ms)) {
-            Some((frame, _)) if row.frame != frame + 1 => Err(Damage(format!(
-                "frame {} does not follow frame {frame}: rows are missing, repeated or sorted",
+            Some((frame, _)) if row.frame <= frame => Err(Damage(format!(
+                "frame {} does not follow frame {frame}: rows are repeated or sorted",
                 row.frame
             ))),
             Some((_, start_ms)) if row.start_ms < start_ms => {

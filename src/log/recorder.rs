@@ -24,6 +24,9 @@ pub struct Recorder {
     /// Full from the start, so that a long run's memory does not creep up.
     kept: VecDeque<Option<Row>>,
     latest_frame: u64,
+    /// The schedule's frame when it was last collected from.
+    collected_at: u64,
+    missing_rows: u64,
     counts: Counts,
 }
 
@@ -35,6 +38,9 @@ pub struct Recording {
     pub rows: Vec<Row>,
     /// Over all frames.
     pub counts: Counts,
+    /// Frames that have no row and are not counted, because the schedule had forgotten them before
+    /// [`Recorder::collect`] was called.
+    pub missing_rows: u64,
     pub(crate) can_tear: bool,
 }
 
@@ -44,7 +50,7 @@ impl Recording {
     pub fn of(rows: Vec<Row>, can_tear: bool) -> Self {
         let mut counts = Counts::default();
         rows.iter().for_each(|row| counts.add(row, Fate::Unseen));
-        Self { rows, counts, can_tear }
+        Self { rows, counts, missing_rows: 0, can_tear }
     }
 }
 
@@ -88,7 +94,14 @@ impl Recorder {
     /// A recorder that writes no file.
     pub fn new() -> Self {
         let kept = vec![None; KEPT_ROWS].into();
-        Self { log: None, kept, latest_frame: 0, counts: Counts::default() }
+        Self {
+            log: None,
+            kept,
+            latest_frame: 0,
+            collected_at: 0,
+            missing_rows: 0,
+            counts: Counts::default(),
+        }
     }
 
     /// One that also writes each row to `path`, on a thread of its own.
@@ -100,6 +113,9 @@ impl Recorder {
     }
 
     /// Takes the frames whose feedback has had time to come. Call it after each frame.
+    ///
+    /// A schedule keeps only its last 64 frames. Any that are gone leave a gap in the log, a warning in
+    /// the `log` crate, and a count in [`Recording::missing_rows`].
     pub fn collect(&mut self, schedule: &Schedule) -> Result<(), LogError> {
         let now = schedule.recent_frames().next_back().map_or(Timestamp::ZERO, |it| it.start);
         self.collect_as(schedule, Wanted::Settled(now), Row::new)
@@ -113,6 +129,8 @@ impl Recorder {
         mut to_row: impl FnMut(&FrameRecord) -> Row,
     ) -> Result<(), LogError> {
         let newest = schedule.time().frame_count();
+        let between_calls =
+            newest.saturating_sub(std::mem::replace(&mut self.collected_at, newest));
         // A compositor that has stalled will still tell of the frames since its latest report.
         let is_told = |record: &&FrameRecord| record.display_source != TimingSource::Estimated;
         let latest_told = schedule.recent_frames().rfind(is_told).map(|record| record.start);
@@ -121,7 +139,7 @@ impl Recorder {
                 let is_awaited = latest_told.is_some_and(|start| start < record.start);
                 let patience = if is_awaited { STALLED_FEEDBACK_TIME } else { FEEDBACK_TIME };
                 now.since(record.start) >= patience
-                    || newest - record.time.frame_count() >= FEEDBACK_FRAMES
+                    || newest - record.time.frame_count() + between_calls > FEEDBACK_FRAMES
             }
             Wanted::All => true,
         };
@@ -135,10 +153,23 @@ impl Recorder {
         self.collect_as(schedule, Wanted::All, Row::new)?;
         self.log.map(LogWriter::finish).transpose()?;
         let rows = self.kept.into_iter().flatten().collect();
-        Ok(Recording { rows, counts: self.counts, can_tear: schedule.can_tear() })
+        Ok(Recording {
+            rows,
+            counts: self.counts,
+            missing_rows: self.missing_rows,
+            can_tear: schedule.can_tear(),
+        })
     }
 
     fn keep(&mut self, row: Row, fate: Fate) -> Result<(), LogError> {
+        let missing = self.latest_frame + 1..row.frame;
+        if !missing.is_empty() {
+            self.missing_rows += missing.end - missing.start;
+            let (first, last) = (missing.start, missing.end - 1);
+            log::warn!(
+                "frames {first} to {last} have no row: call Recorder::collect after each frame"
+            );
+        }
         self.counts.add(&row, fate);
         self.latest_frame = row.frame;
         self.kept.pop_front();

@@ -160,7 +160,7 @@ fn a_damaged_row_is_refused_by_line_and_cause() {
         }
     }
     assert!(error(LOG.replace(",1\n", ",2\n")).contains("a newer one may"));
-    assert!(error(LOG.replace("\n40,", "\n41,")).contains("does not follow frame 39"));
+    assert!(error(LOG.replace("\n40,", "\n41,")).contains("does not follow frame 41"));
     assert!(
         error(format!("{PRESENTMON}Total,36,,5,90.0,90.0,22.0,17.0,352.5\n")).contains("no frame")
     );

@@ -4,6 +4,7 @@ mod files;
 mod games;
 mod own_runs;
 mod planted;
+mod recorder;
 
 use std::time::Duration;
 
