@@ -66,13 +66,14 @@ impl Console {
         let is_locked = (meant - meant.round()).abs() < meant * 5e-4;
         self.owed += frame.delta / step;
         let (asked, due) = if is_locked {
-            (meant.round(), meant.round() + (self.owed - meant - LEEWAY).ceil().max(0.0))
+            let behind = self.owed - meant;
+            let extra = (behind - LEEWAY).ceil().max(0.0) + (behind + MOST_AHEAD).floor().min(0.0);
+            (meant.round(), (meant.round() + extra).max(0.0))
         } else {
             (meant.ceil().max(1.0), self.owed.round().max(0.0))
         };
         // What is due and cannot be run now is written off.
-        self.owed =
-            (self.owed - due).max(-MOST_AHEAD) * if is_locked { 1.0 - FORGOTTEN } else { 1.0 };
+        self.owed = (self.owed - due) * if is_locked { 1.0 - FORGOTTEN } else { 1.0 };
         self.previous_steps =
             adjust(due).min(self.affordable(asked, step / frame.speed, frame.room));
         self.previous_steps as u32

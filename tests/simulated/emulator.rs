@@ -8,7 +8,7 @@ use steadyframe::{
     Audio, AudioSync, Emulation, Mode, Pacer, Pacing, Settings, SpeedTolerance, TimeScale,
 };
 
-use crate::{assert_near, hz, mode, monitor, ms, queued, secs};
+use crate::{assert_near, mode, monitor, ms, queued, secs};
 
 const AUDIO: Audio = Audio {
     console_hz: 48_000.0,
