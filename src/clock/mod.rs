@@ -1,5 +1,8 @@
 //! Reading the time and waiting for it.
 
+#[cfg_attr(all(target_family = "wasm", target_os = "unknown"), path = "web.rs")]
+#[cfg_attr(not(all(target_family = "wasm", target_os = "unknown")), path = "native.rs")]
+mod platform;
 mod precise;
 mod system;
 
@@ -24,5 +27,12 @@ pub trait Clock {
         while self.now() < deadline {
             std::hint::spin_loop();
         }
+    }
+
+    /// In a browser, the time of the animation frame that is being drawn. `None` anywhere else.
+    ///
+    /// A clock that has one is never asked to wait. Frames are capped by skipping some.
+    fn animation_frame(&self) -> Option<Timestamp> {
+        None
     }
 }

@@ -67,7 +67,7 @@ impl Default for PreciseWait {
 }
 
 impl PreciseWait {
-    /// Returns at `deadline`, or at once if that has passed.
+    /// Returns at `deadline`, or at once if that has passed or the clock is a browser's.
     pub fn until(&mut self, clock: &mut impl Clock, deadline: Timestamp) {
         self.until_after(clock, deadline, |_| ());
     }
@@ -79,6 +79,9 @@ impl PreciseWait {
         deadline: Timestamp,
         prepare: impl FnOnce(Timestamp) -> T,
     ) -> T {
+        if clock.animation_frame().is_some() {
+            return prepare(clock.now());
+        }
         let (start, wake_at) = (clock.now(), deadline.shifted(-self.margin));
         if start < wake_at {
             self.sleep_until(clock, wake_at);

@@ -1,12 +1,14 @@
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
 
-use super::Clock;
+use super::platform::{Instant, origin};
 use crate::Timestamp;
 
-static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+pub(super) static ORIGIN: LazyLock<Instant> = LazyLock::new(origin);
 
 /// The machine's monotonic clock. Every `SystemClock` in a process has the same origin.
+///
+/// In a browser it is `performance.now()`, it tells the [animation frame](super::Clock::animation_frame),
+/// and it never waits. `Instant` is then the one from the `web-time` crate.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SystemClock;
 
@@ -31,30 +33,5 @@ impl From<Timestamp> for Instant {
     fn from(at: Timestamp) -> Self {
         let later = *ORIGIN + at.since(Timestamp::ZERO);
         later.checked_sub(Timestamp::ZERO.since(at)).unwrap_or(later)
-    }
-}
-
-impl Clock for SystemClock {
-    fn now(&self) -> Timestamp {
-        Timestamp::ZERO + ORIGIN.elapsed()
-    }
-
-    #[cfg(target_os = "linux")]
-    fn sleep(&mut self, span: Duration) {
-        use rustix::thread::{current_timer_slack, set_current_timer_slack};
-        use std::num::NonZeroU64;
-
-        // Linux lets a sleep run 50 µs late to save wake-ups. The thread is the caller's, so its
-        // own setting goes back afterwards. If a sandbox refuses, the learnt margin covers it.
-        let usual = current_timer_slack().ok().and_then(NonZeroU64::new);
-        let _ = set_current_timer_slack(Some(NonZeroU64::MIN));
-        std::thread::sleep(span);
-        let _ = set_current_timer_slack(usual);
-    }
-
-    // The standard library already sleeps on a high-resolution timer on Windows.
-    #[cfg(not(target_os = "linux"))]
-    fn sleep(&mut self, span: Duration) {
-        std::thread::sleep(span);
     }
 }

@@ -10,10 +10,12 @@
 //! | `caution`, `steady` | What is done when they do not fit? |
 //! | `choice` | How do we pace? |
 //! | `plan`, `held`, `deadlines` | When does this frame start and swap, and what moment is it drawn for? |
+//! | `beat` | In a loop that cannot wait, which calls get a frame? |
 //! | `animation` | What is its delta? |
 //! | `frame`, `history`, `shortfall` | When did it reach the screen, and was that late? |
 
 mod animation;
+mod beat;
 mod capabilities;
 mod caution;
 mod choice;

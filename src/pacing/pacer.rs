@@ -42,11 +42,28 @@ impl<C: Clock> Pacer<C> {
     }
 
     /// Waits until the frame is due and begins it. Read input after this.
+    ///
+    /// A browser cannot wait, so there only [`try_begin_frame`](Self::try_begin_frame) keeps the target.
     pub fn begin_frame(&mut self) -> Time {
+        if let Some(at) = self.clock.animation_frame() {
+            self.schedule.animation_frame(at);
+            return self.begin_animation_frame(at);
+        }
         let deadline = self.schedule.next_start(self.clock.now()).unwrap_or(self.clock.now());
         let prepared =
             self.wait_until(deadline, |schedule, now| schedule.prepare_frame(deadline.max(now)));
         self.schedule.start_frame(prepared, self.clock.now())
+    }
+
+    /// Begins a frame if one is due or nearly so, for a loop that has events to handle.
+    ///
+    /// After `None`, wait for events until [`idle_until`](Self::idle_until). In a browser, wait for the
+    /// next animation frame, and call this in each.
+    pub fn try_begin_frame(&mut self) -> Option<Time> {
+        match self.clock.animation_frame() {
+            Some(at) => self.schedule.animation_frame(at).then(|| self.begin_animation_frame(at)),
+            None => self.idle_until().is_none().then(|| self.begin_frame()),
+        }
     }
 
     /// Runs the frame's first draw call, or whatever else gets the buffer to draw into. Drivers
@@ -100,6 +117,12 @@ impl<C: Clock> Pacer<C> {
     /// Settings, pause, time scale, and what the platform reports.
     pub fn schedule_mut(&mut self) -> &mut Schedule {
         &mut self.schedule
+    }
+
+    /// A slow frame ends after the next animation frame's time.
+    fn begin_animation_frame(&mut self, at: Timestamp) -> Time {
+        let free_at = self.schedule.previous_end();
+        self.schedule.begin_frame(free_at.map_or(at, |free_at| at.max(free_at)))
     }
 
     /// Waits for `deadline`, and runs `prepare` once any sleep is over.

@@ -141,4 +141,7 @@ pub enum Throttle {
     /// The swap returns at once, and the next frame starts when the system calls back, as on
     /// Wayland. The schedule then never asks for a swap interval above 1.
     FrameCallback,
+    /// The loop is called at each refresh and cannot wait, as in a browser. There are no deadlines, and
+    /// [`Schedule::animation_frame`](super::Schedule::animation_frame) says which calls to skip.
+    AnimationFrame,
 }

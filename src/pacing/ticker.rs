@@ -1,28 +1,30 @@
 //! Time for a loop that hides its swap.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::animation::{Aim, Animation};
+use super::beat::Beat;
+use super::choice::frame_step;
 use super::deadlines::{Deadlines, ON_TIME};
-use super::display::{GAP_ERROR, Grid, usual_gap};
-use super::tally::Tally;
 use super::work::Work;
 use crate::span::Span;
-use crate::time::{Step, Timekeeper};
-use crate::{Clock, Motion, PreciseWait, Rate, SystemClock, Time, Timestamp};
+use crate::time::{Step, Timekeeper, longest_delta};
+use crate::{Clock, Mode, Motion, PreciseWait, Rate, Settings, SystemClock, Time, Timestamp};
 
 /// The cap sets the pace once it has held back this many frames in a row. Fewer may be jitter.
 const HELD_FRAMES: u32 = 8;
-/// A beat is looked for among this many frames.
-const ARRIVALS: usize = 16;
+/// A slower beat is a timer's, such as a blinking cursor's, and says nothing of how long a frame is.
+const SLOWEST_REFRESH: Span = Span::from_millis(50.0);
 
 /// A clean delta, and a cap if one is asked for, in a loop that you do not own: macroquad, raylib,
-/// SDL's callbacks or eframe.
+/// SDL's callbacks, eframe or a web page.
 ///
 /// Call [`tick`](Self::tick) once, at the top of each frame. Where frames come on a steady beat, as
 /// they do under vsync, their deltas are whole beats and carry none of its jitter. It does not see
 /// the swap, so it knows nothing of vsync, the monitor or missed refreshes, and gives no notice.
+///
+/// A gap of over 250 ms is taken for a rest, as in a hidden tab or an app that redraws on demand. The
+/// delta after it is one frame's.
 ///
 /// ```
 /// use steadyframe::{Rate, Ticker};
@@ -42,11 +44,7 @@ pub struct Ticker<C = SystemClock> {
     cap: Option<Rate>,
     deadlines: Option<Deadlines>,
     held_frames: u32,
-    /// The beat on which the framework hands over frames.
-    beat: Option<Grid>,
-    arrivals: VecDeque<Timestamp>,
-    /// Which frames came off the beat.
-    misfits: Tally,
+    beat: Beat,
     animation: Animation,
     keeper: Timekeeper,
     previous_start: Option<Timestamp>,
@@ -79,9 +77,7 @@ impl<C: Clock> Ticker<C> {
             cap: None,
             deadlines: None,
             held_frames: 0,
-            beat: None,
-            arrivals: VecDeque::with_capacity(ARRIVALS),
-            misfits: Tally::default(),
+            beat: Beat::new(),
             animation: Animation::default(),
             keeper: Timekeeper::new(),
             previous_start: None,
@@ -94,38 +90,60 @@ impl<C: Clock> Ticker<C> {
     }
 
     /// Waits for the cap, if there is one, and begins a frame.
+    ///
+    /// A browser cannot wait, so there only [`try_tick`](Self::try_tick) keeps a cap.
     pub fn tick(&mut self) -> Time {
-        let arrived = self.clock.now();
-        let on_beat = self.follow_beat(arrived);
+        let arrived = self.arrive();
+        if self.clock.animation_frame().is_some() {
+            return self.begin(self.beat.aim, arrived);
+        }
         let held = self.keep_cap(arrived).map(Aim::Start);
         self.held_frames = held.map_or(0, |_| self.held_frames.saturating_add(1));
-        let aim = if self.held_frames >= HELD_FRAMES { held } else { on_beat.or(held) };
-
         let now = self.clock.now();
-        let raw =
-            self.previous_start.replace(now).map_or(Duration::ZERO, |before| now.since(before));
-        let aim = aim.unwrap_or(Aim::Start(now));
-        let on_screen =
-            self.animation.delta(aim, &Work::default(), raw.into(), raw.into()).duration();
-        let period = self.cap.map_or(Duration::ZERO, Rate::period);
-        self.keeper.tick(Step { raw, on_screen, period }, Motion::Delta)
+        let on_beat = Some(self.beat.aim).filter(|aim| matches!(aim, Aim::Refresh(..)));
+        let aim = if self.held_frames >= HELD_FRAMES { held } else { on_beat.or(held) };
+        self.begin(aim.unwrap_or(Aim::Start(now)), now)
     }
 
-    fn follow_beat(&mut self, arrived: Timestamp) -> Option<Aim> {
-        if self.arrivals.len() == ARRIVALS {
-            self.arrivals.pop_front();
+    /// Keeps the cap by skipping frames, and never waits. After `None`, leave the picture as it is
+    /// until the next call.
+    ///
+    /// Call it at each refresh, as from `requestAnimationFrame`. Every delta then matches the screen,
+    /// even at 60 fps on 144 Hz.
+    pub fn try_tick(&mut self) -> Option<Time> {
+        let arrived = self.arrive();
+        let step = self.cap.map_or(Span::ZERO, |cap| match self.beat.grid {
+            Some(grid) => frame_step(&Settings::new(Mode::Auto, cap), grid.period),
+            None => cap.span(),
+        });
+        self.beat.admits(step).then(|| self.begin(self.beat.aim, arrived))
+    }
+
+    /// Tells that the app has been at rest, however briefly. The next delta is one frame's.
+    pub fn resume(&mut self) {
+        self.animation = Animation::default();
+    }
+
+    fn arrive(&mut self) -> Timestamp {
+        let arrived = self.clock.animation_frame().unwrap_or_else(|| self.clock.now());
+        if self.beat.follow(arrived) > longest_delta(self.cap_period()).into() {
+            self.resume();
         }
-        self.arrivals.push_back(arrived);
-        let fits = self.beat.as_mut().is_some_and(|beat| beat.observe(arrived));
-        self.misfits.push(!fits);
-        if (self.beat.is_none() || self.misfits.count(8) >= 4) && self.arrivals.len() == ARRIVALS {
-            let times = self.arrivals.iter().copied();
-            let period = Some(usual_gap(times.clone())).filter(|&it| it > Span::ZERO);
-            self.beat = period.and_then(|period| Grid::fit(times, period, GAP_ERROR));
-            self.misfits = Tally::default();
-        }
-        let beat = self.beat.filter(|_| fits)?;
-        Some(Aim::Refresh(beat.nearest(arrived), beat.period))
+        arrived
+    }
+
+    fn begin(&mut self, aim: Aim, now: Timestamp) -> Time {
+        let raw =
+            self.previous_start.replace(now).map_or(Duration::ZERO, |before| now.since(before));
+        let refresh = self.beat.grid.map(|it| it.period).filter(|&it| it <= SLOWEST_REFRESH);
+        let paced = refresh.map(|it| it.max(self.cap_period().into()));
+        let usual = paced.unwrap_or(self.cap.unwrap_or(Rate::HZ_60).span());
+        let on_screen = self.animation.delta(aim, &Work::default(), raw.into(), usual).duration();
+        self.keeper.tick(Step { raw, on_screen, period: self.cap_period() }, Motion::Delta)
+    }
+
+    fn cap_period(&self) -> Duration {
+        self.cap.map_or(Duration::ZERO, Rate::period)
     }
 
     /// Returns the deadline, if the frame had to wait for it and then began on time.

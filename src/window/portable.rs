@@ -1,9 +1,9 @@
-//! macOS and any other system: winit tells all that can be known, and display times are estimated.
+//! macOS, the web and any other system: winit tells all that can be known, and display times are estimated.
 
 use winit::window::Window;
 
 use super::survey::{Grip, Survey};
-use crate::{Schedule, Throttle};
+use crate::{Clock, Schedule, SystemClock, Throttle};
 
 pub(super) struct Platform;
 
@@ -17,7 +17,7 @@ impl Platform {
     }
 
     pub fn throttle(&self) -> Throttle {
-        Throttle::Swap
+        SystemClock.animation_frame().map_or(Throttle::Swap, |_| Throttle::AnimationFrame)
     }
 
     pub fn survey(&mut self, window: &Window) -> Survey {

@@ -87,21 +87,20 @@ impl WinitPacer {
     }
 
     /// Finishes the wait and begins a frame. `None` means that no frame is due: the window is
-    /// hidden, or the system asked for the redraw early.
+    /// hidden, the system asked for the redraw early, or a browser's frame is skipped to keep the target.
     pub fn begin_frame(&mut self) -> Option<Time> {
         self.watch.update(self.pacer.schedule_mut());
         if self.watch.platform.grip() == Grip::Held {
             self.stand_in_for_event_loop();
         }
-        let is_due = !self.watch.is_hidden() && self.pacer.idle_until().is_none();
-        is_due.then(|| self.pacer.begin_frame())
+        if self.watch.is_hidden() { None } else { self.pacer.try_begin_frame() }
     }
 
     /// The mode to present this frame with.
     pub fn present_mode(&self) -> PresentMode {
         match (self.schedule().throttle(), self.schedule().swap_interval()) {
             (Throttle::FrameCallback, _) => PresentMode::Mailbox,
-            (_, 0) => PresentMode::Immediate,
+            (Throttle::Swap, 0) => PresentMode::Immediate,
             _ => PresentMode::Fifo,
         }
     }

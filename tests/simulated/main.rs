@@ -2,6 +2,7 @@
 
 mod allocation;
 mod any_input;
+mod browser;
 mod changes;
 mod counting;
 mod display_time;

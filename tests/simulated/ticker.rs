@@ -87,3 +87,36 @@ fn it_follows_a_beat_that_doubles() {
         }
     }
 }
+
+#[test]
+fn the_delta_after_a_rest_is_one_frames() {
+    for (refresh_hz, cap, frame_hz) in
+        [(60.0, None, 60.0), (144.0, None, 144.0), (60.0, Some(hz(20.0)), 20.0)]
+    {
+        let mut machine = Machine::new(jittery(refresh_hz, 0));
+        let mut ticker = Ticker::with_clock(machine.clock());
+        ticker.set_cap(cap);
+        for (rest, is_told) in [(secs(5.0), false), (ms(300.0), false), (ms(120.0), true)] {
+            for _ in 0..100 {
+                machine.swap(ticker.tick().frame_count(), 1);
+            }
+            machine.clock().advance(rest);
+            if is_told {
+                ticker.resume();
+            }
+            let time = ticker.tick();
+            assert_near(time.delta_secs() * frame_hz, 1.0, 0.01);
+            assert!(time.raw_delta() >= rest);
+        }
+    }
+}
+
+#[test]
+fn an_app_that_only_blinks_a_cursor_never_jumps() {
+    let clock = Machine::new(monitor(60.0)).clock();
+    let mut ticker = Ticker::with_clock(clock.clone());
+    for _ in 0..50 {
+        clock.advance(ms(500.0));
+        assert!(ticker.tick().delta() < ms(16.7));
+    }
+}

@@ -5,7 +5,7 @@ use super::search::RECENT_FRAMES;
 use super::sightings::Sighting;
 use super::source::{Silence, Source};
 use super::vsync::{Room, Vsync, is_forced, rough_period};
-use super::{DEEPEST_QUEUE, Display, Probe, SHORTEST_WAIT};
+use super::{DEEPEST_QUEUE, Display, Grid, Probe, SHORTEST_WAIT};
 use crate::Timestamp;
 use crate::pacing::frame::{Frame, STALL};
 use crate::pacing::history::History;
@@ -39,6 +39,15 @@ impl Display {
         {
             self.listen_to(Source::RefreshTimes);
             self.see(at, at.minus(frame.ready), frame, work);
+        }
+    }
+
+    /// Takes the `beat` of a browser's animation frames. Those are refreshes, so nothing is probed.
+    pub fn follow_animation_frames(&mut self, beat: Option<Grid>, now: Timestamp) {
+        (self.now, self.probe) = (now, None);
+        self.listen_to(Source::Feedback(TimingSource::HandOver));
+        if let Some(grid) = beat {
+            self.believe_period(grid.period, grid.period_error() * 3.0);
         }
     }
 

@@ -1,12 +1,12 @@
 use super::Schedule;
 use crate::pacing::animation::Aim;
-use crate::pacing::choice::{Choice, Strategy, asked_step, choose, settled};
+use crate::pacing::choice::{Choice, Strategy, asked_step, choose, frame_step, settled};
 use crate::pacing::display::{Screen, Vsync};
 use crate::pacing::frame::Frame;
 use crate::pacing::plan::Planner;
 use crate::pacing::verbose::tell;
 use crate::span::Span;
-use crate::{Latency, Mode, Notice, Overload, Rate, Reason, Throttle, Timestamp};
+use crate::{Latency, Mode, Notice, Overload, Rate, Reason, Throttle};
 
 /// Low latency has no effect if it had none on this many frames in a row.
 const UNSERVED_FRAMES: usize = 48;
@@ -24,15 +24,16 @@ impl Schedule {
             choose(&self.settings, &self.display, self.longest_interval(), steady_step.flatten());
         let before = std::mem::replace(&mut self.choice, choice);
         if (before.pacing, before.reason) != (choice.pacing, choice.reason) {
-            let now = self.history.last().map_or(Timestamp::ZERO, |last| last.swap.end);
+            let now = self.previous_end().unwrap_or_default();
             tell!(info, now, "pacing by {}", self.status());
         }
     }
 
-    /// `None` before the first frame, and after the window has been hidden.
+    /// `None` before the first frame, after the window has been hidden, and where nothing can wait.
     pub(super) fn planner(&self) -> Option<Planner<'_>> {
+        let can_plan = self.animation.has_begun() && self.throttle != Throttle::AnimationFrame;
         Some(Planner {
-            last: self.history.last().filter(|_| self.animation.has_begun())?,
+            last: self.history.last().filter(|_| can_plan)?,
             settings: &self.settings,
             choice: self.choice,
             step: self.choice.step.unwrap_or(self.asked_step()),
@@ -76,6 +77,16 @@ impl Schedule {
     /// The step that frames have while their work fits.
     pub(super) fn target_step(&self) -> Span {
         self.settled().step.unwrap_or(self.asked_step())
+    }
+
+    /// The step that skipping animation frames is to hold; zero if none is skipped.
+    pub(super) fn step_by_skipping(&self) -> Span {
+        match (self.settings.mode, self.beat.grid) {
+            _ if self.choice.reason == Reason::SteppedDown => self.choice.step.unwrap_or_default(),
+            (Mode::Uncapped, _) | (Mode::Vsync, None) => Span::ZERO,
+            (_, Some(grid)) => frame_step(&self.settings, grid.period),
+            (_, None) => self.settings.target.span(),
+        }
     }
 
     pub(super) fn is_steady(&self) -> bool {

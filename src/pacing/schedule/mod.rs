@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::animation::Animation;
+use super::beat::Beat;
 use super::caution::Caution;
 use super::choice::{Choice, Strategy, choose};
 use super::deadlines::Deadlines;
@@ -58,6 +59,8 @@ pub struct Schedule {
     /// The longest swap interval that can be set, once one could not.
     longest_accepted: Option<u32>,
     display: Display,
+    /// Only under `Throttle::AnimationFrame`.
+    beat: Beat,
     work: Work,
     steady: Steady,
     caution: Caution,
@@ -86,6 +89,7 @@ impl Schedule {
             longest_accepted: None,
             choice: choose(&settings, &display, u32::MAX, None),
             display,
+            beat: Beat::new(),
             work: Work::default(),
             steady: Steady::default(),
             caution: Caution::default(),
@@ -128,28 +132,41 @@ impl Schedule {
     pub(super) fn prepare_frame(&mut self, now: Timestamp) -> Step {
         self.end_frame(now..now);
         self.forget_another_clock(now);
-        let previous_end = self.history.last().map_or(now, |last| last.swap.end);
+        let previous_end = self.previous_end().unwrap_or(now);
         let deadline = self.start_deadline().filter(|&at| at > previous_end);
         if let Some(deadline) = deadline {
             self.deadlines.woke(now.minus(deadline));
         }
         let longest_hold =
             self.longest_wait() - deadline.unwrap_or(previous_end).minus(previous_end);
-        let plan = self.planner().map_or(Plan::at_once(now), |it| it.plan(now, longest_hold));
+        let plan = match self.planner() {
+            Some(planner) => planner.plan(now, longest_hold),
+            None if self.throttle == Throttle::AnimationFrame => {
+                let planned_step = self.beat.grid.map(|it| self.step_by_skipping().max(it.period));
+                Plan { aim: self.beat.aim, planned_step, ..Plan::at_once(now) }
+            }
+            None => Plan::at_once(now),
+        };
         self.deadlines = plan.deadlines;
 
         let (raw, status, step) = (self.since_previous_start(now), self.status(), self.choice.step);
         let was_hidden = self.history.last().is_some() && !self.animation.has_begun();
         let after_hidden = std::mem::take(&mut self.is_excused) || was_hidden;
+        // A browser's frames are the real time, however late the loop gets to them.
+        let real = match self.history.last().filter(|_| self.throttle == Throttle::AnimationFrame) {
+            Some(last) => plan.aim.moment().minus(last.aim.moment()).max(Span::ZERO),
+            None => raw.into(),
+        };
         let on_screen =
-            self.animation.delta(plan.aim, &self.work, raw.into(), step.unwrap_or(raw.into()));
+            self.animation.delta(plan.aim, &self.work, real, step.unwrap_or(self.asked_step()));
         self.lockstep.follow(&self.settings, &status, raw.into());
 
         let is_planned =
             !after_hidden && !self.display.is_variable && status.reason != Reason::Probing;
         let record = FrameRecord {
             wait: now.since(previous_end),
-            display: plan.aim.display(&self.work),
+            // What is drawn in one animation frame is shown in the next.
+            display: plan.aim.display(&self.work).shifted(self.beat.period()),
             planned_step: plan.planned_step.filter(|_| is_planned).map(Span::duration),
             after_hidden,
             ..FrameRecord::begun(now, self.settings, status)
@@ -216,7 +233,9 @@ impl Schedule {
         }
         let now = frame.swap.end;
         self.history.push(frame);
-        self.display.frame_ended(&self.history, &self.work, self.asked_step());
+        if self.throttle != Throttle::AnimationFrame {
+            self.display.frame_ended(&self.history, &self.work, self.asked_step());
+        }
         let caution = if self.is_steady() { 1.0 } else { self.caution.quantile() };
         self.work = Work::of(self.history.newest_first(), &self.display.screen(), caution, now);
         self.follow_frames(now);
@@ -274,6 +293,10 @@ impl Schedule {
             self.display.start_over("the clock stepped back");
             self.choose();
         }
+    }
+
+    pub(super) fn previous_end(&self) -> Option<Timestamp> {
+        self.history.last().map(|last| last.swap.end)
     }
 
     fn since_previous_start(&self, now: Timestamp) -> Duration {

@@ -1,8 +1,10 @@
 use std::time::Duration;
 
 use super::Schedule;
+use crate::pacing::animation::Animation;
 use crate::span::Span;
-use crate::{Presentation, Timestamp};
+use crate::time::longest_delta;
+use crate::{Presentation, Scanout, Throttle, Timestamp, TimingSource};
 
 /// A refresh time further than this from the present is on another clock.
 const FURTHEST_TICK: Span = Span::from_millis(250.0);
@@ -36,6 +38,28 @@ impl Schedule {
             self.display.refreshed(at, &self.history, &self.work);
             self.choose();
         }
+    }
+
+    /// Takes the time of an animation frame, and returns whether to draw in it. Call it in each one, in
+    /// a loop that is called at every refresh and cannot wait, as in a browser.
+    ///
+    /// It sets [`Throttle::AnimationFrame`]. The time in which the calls stopped for over 250 ms, as
+    /// in a hidden tab, is left out of the animation.
+    pub fn animation_frame(&mut self, at: Timestamp) -> bool {
+        self.set_throttle(Throttle::AnimationFrame);
+        if self.beat.follow(at) > longest_delta(Duration::ZERO).into() {
+            self.animation = Animation::default();
+        } else if let Some(last) = self.history.last() {
+            // A slow frame ends too late for the animation frame that follows it.
+            let at = if at < last.swap.end { at.shifted(self.beat.period()) } else { at };
+            let frame = last.record.time.frame_count();
+            let (scanout, source) = (Scanout::OnRefresh, TimingSource::HandOver);
+            self.history.presented(Presentation { frame, at, scanout, source }, at);
+        }
+        self.display.follow_animation_frames(self.beat.grid, at);
+        self.follow_frames(at);
+        self.choose();
+        self.beat.admits(self.step_by_skipping())
     }
 
     /// Takes the GPU time of the frame with this [`Time::frame_count`]. It tells a slow GPU from

@@ -16,10 +16,10 @@ impl Schedule {
         self.throttle
     }
 
-    /// Whether frames can tear here at all. They cannot under [`Throttle::FrameCallback`], since a
-    /// Wayland compositor shows only whole ones.
+    /// Whether frames can tear here at all. They can only under [`Throttle::Swap`], since a Wayland
+    /// compositor and a browser show whole ones.
     pub fn can_tear(&self) -> bool {
-        self.throttle != Throttle::FrameCallback
+        self.throttle == Throttle::Swap
     }
 
     /// The latest frame's time.
