@@ -1,6 +1,7 @@
 //! A whole winit and glutin program: `cargo run --example window`. It closes after five seconds.
 //!
-//! The lines that name `pacer` are all the pacing there is.
+//! The lines that name `pacer` are all the pacing there is. With rates after it, as in
+//! `cargo run --example window 60 20`, it opens a window for each.
 #![allow(unsafe_code)]
 
 use std::error::Error;
@@ -14,8 +15,9 @@ use glutin::prelude::*;
 use glutin::surface::{Surface, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
 use raw_window_handle::HasWindowHandle;
-use steadyframe::{Settings, WindowPacer};
+use steadyframe::{Mode, Rate, Settings, WindowPacer};
 use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
@@ -30,9 +32,10 @@ struct Game {
 }
 
 impl Game {
-    fn new(event_loop: &ActiveEventLoop) -> Result<Self, Box<dyn Error>> {
+    fn new(event_loop: &ActiveEventLoop, target: Rate) -> Result<Self, Box<dyn Error>> {
+        let attributes = Window::default_attributes().with_inner_size(LogicalSize::new(320, 200));
         let (window, config) = DisplayBuilder::new()
-            .with_window_attributes(Some(Window::default_attributes()))
+            .with_window_attributes(Some(attributes))
             .build(event_loop, ConfigTemplateBuilder::new(), |mut all| {
                 all.next().expect("a config")
             })?;
@@ -48,11 +51,12 @@ impl Game {
                 glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
             (surface, context, gl)
         };
-        let pacer = WindowPacer::new(Settings::default(), window.clone(), &surface);
+        let pacer = WindowPacer::new(Settings::new(Mode::Auto, target), window.clone(), &surface);
         Ok(Self { pacer, gl, surface, context, window })
     }
 
     fn redraw(&mut self, event_loop: &ActiveEventLoop) {
+        self.context.make_current(&self.surface).expect("the context is usable");
         let Some(time) = self.pacer.begin_frame(&self.surface) else { return };
         let glow = 0.5 + 0.5 * time.animation().as_secs_f64().sin() as f32;
         // SAFETY: the context is current.
@@ -62,21 +66,24 @@ impl Game {
         });
         self.pacer.present(&self.surface, &self.context).expect("the frame is shown");
         if time.total().as_secs() >= 5 {
-            println!("{:.2} fps", time.fps());
             event_loop.exit();
         }
     }
 }
 
-struct App(Option<Game>);
+struct App {
+    targets: Vec<Rate>,
+    games: Vec<Game>,
+}
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        self.0 = Some(Game::new(event_loop).expect("a window with OpenGL"));
+        let open = |target| Game::new(event_loop, target).expect("a window with OpenGL");
+        self.games = self.targets.iter().copied().map(open).collect();
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(game) = &mut self.0 else { return };
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        let Some(game) = self.games.iter_mut().find(|game| game.window.id() == id) else { return };
         game.pacer.window_event(&event);
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),
@@ -87,16 +94,23 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(game) = &mut self.0 {
+        for game in &mut self.games {
             game.pacer.about_to_wait(event_loop);
         }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.0 = None;
+        for game in self.games.drain(..) {
+            println!("{:.2} fps", game.pacer.schedule().time().fps());
+        }
     }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    Ok(EventLoop::new()?.run_app(&mut App(None))?)
+    let rates = std::env::args().skip(1).map(|rate| rate.parse());
+    let mut targets = rates.collect::<Result<Vec<Rate>, _>>()?;
+    if targets.is_empty() {
+        targets.push(Rate::HZ_60);
+    }
+    Ok(EventLoop::new()?.run_app(&mut App { targets, games: Vec::new() })?)
 }

@@ -16,6 +16,7 @@ mod glutin_pacer;
 mod platform;
 mod survey;
 mod visibility;
+mod wake_ups;
 mod watch;
 mod winit_pacer;
 #[cfg(target_os = "linux")]

@@ -6,6 +6,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::Window;
 
 use super::survey::Grip;
+use super::wake_ups::earliest_wake_up;
 use super::watch::{SURVEY_EVERY, WindowWatch};
 use crate::{Capabilities, Clock, Pacer, Schedule, Settings, SystemClock, Throttle, Time};
 
@@ -67,6 +68,8 @@ impl WinitPacer {
     }
 
     /// Asks for a redraw if a frame is due, and sets how long the event loop may wait.
+    ///
+    /// With several windows, call it on each one's pacer. The earliest wake-up wins.
     pub fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let just_presented = std::mem::take(&mut self.just_presented);
         if just_presented || self.is_frame_far_off() || self.watch.is_hidden() {
@@ -83,7 +86,8 @@ impl WinitPacer {
             Some(until) => wake_at = wake_at.min(until),
             None => self.window.request_redraw(),
         }
-        event_loop.set_control_flow(ControlFlow::WaitUntil(wake_at.into()));
+        let earliest = earliest_wake_up(self.window.id(), wake_at, SystemClock.now());
+        event_loop.set_control_flow(ControlFlow::WaitUntil(earliest.into()));
     }
 
     /// Finishes the wait and begins a frame. `None` means that no frame is due: the window is

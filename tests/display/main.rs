@@ -6,6 +6,7 @@
 
 mod check;
 mod endurance;
+mod examples;
 mod failures;
 mod pixels;
 mod program;

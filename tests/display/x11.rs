@@ -155,18 +155,6 @@ fn planted_faults_are_found_in_real_runs() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn the_examples_run() {
-    let server = Server::xvfb();
-    let examples = std::path::Path::new(crate::program::BINARY).with_file_name("examples");
-    let run = |name: &str| server.tool(examples.join(name).to_str().unwrap(), "");
-    assert_eq!(run("no_window").lines().count(), 4);
-    let emulator = run("emulator");
-    assert!(emulator.starts_with("0 frames") && emulator.contains("0.99736"), "{emulator}");
-    assert_within(run("window").split(' ').next().unwrap().parse().unwrap(), 60.0, 0.2);
-}
-
-#[test]
-#[ignore = "needs Xvfb"]
 fn fullscreen_asks_to_bypass_the_compositor() {
     let server = Server::xvfb();
     let _program = Program::start(&server, "--mode limiter --fullscreen");
