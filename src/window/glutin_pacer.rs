@@ -1,3 +1,4 @@
+use std::fmt;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
@@ -27,6 +28,12 @@ pub struct WindowPacer {
     applied_interval: Option<u32>,
     #[cfg(target_os = "linux")]
     sync_control: Option<SyncControl>,
+}
+
+impl fmt::Debug for WindowPacer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WindowPacer").field("pacer", &self.pacer).finish_non_exhaustive()
+    }
 }
 
 // Only GLX has times to read from a surface.

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::time::Duration;
 
 use winit::event::WindowEvent;
@@ -25,6 +26,16 @@ pub struct WindowWatch {
     next_survey: Timestamp,
     is_focused: bool,
     visibility: Visibility,
+}
+
+impl fmt::Debug for WindowWatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("WindowWatch");
+        fields
+            .field("monitor", &self.monitor)
+            .field("visibility", &self.visibility)
+            .finish_non_exhaustive()
+    }
 }
 
 impl WindowWatch {

@@ -38,6 +38,7 @@ pub enum PresentMode {
 /// | `about_to_wait` | [`about_to_wait`](Self::about_to_wait) |
 ///
 /// While a window is dragged or resized on Windows, redraws go on and `about_to_wait` is not called.
+#[derive(Debug)]
 pub struct WinitPacer {
     pacer: Pacer,
     // Before the window, whose connection it borrows, so that it is dropped first.
