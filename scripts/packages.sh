@@ -28,3 +28,16 @@ require_cargo() {
   echo "cargo was not found. Install Rust from https://rustup.rs and run this again." >&2
   exit 1
 }
+
+# Lets cargo build the standard library from source, with -Zbuild-std. That needs no toolchain for each
+# target, and the target that Wine 8 can run has no ready-made one.
+require_std_source() {
+  export RUSTC_BOOTSTRAP=1
+  [[ ! -d $(rustc --print sysroot)/lib/rustlib/src ]] || return 0
+  command -v micromamba >/dev/null || { rustup component add rust-src; return; }
+  local toolchain=$PWD/target/cross/toolchain version
+  version=$(rustc --version | cut -d ' ' -f 2)
+  [[ -d $toolchain/lib/rustlib/src ]] ||
+    micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge "rust=$version" "rust-src=$version"
+  export PATH=$toolchain/bin:$PATH CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
+}

@@ -15,7 +15,7 @@ use bevy::time::TimeSystems;
 use bevy::window::{ExitSystems, PrimaryWindow, RawHandleWrapper};
 use bevy::winit::{WINIT_WINDOWS, WinitSettings};
 use bevy_framepace::{FramepacePlugin, FramepaceSettings, Limiter};
-use steadyframe::log::{Existing, Recorder, Row, Wanted, ms};
+use steadyframe::log::{Existing, Recorder, Row, Wanted};
 use steadyframe::{Clock, Mode, Schedule, Settings, SystemClock, WindowWatch};
 
 #[derive(Resource)]
@@ -82,7 +82,7 @@ fn begin(
         watch.get_or_insert_with(new).0.update(schedule);
     });
     schedule.begin_frame(SystemClock.now());
-    observer.deltas_ms.push(ms(time.delta()));
+    observer.deltas_ms.push(time.delta_secs_f64() * 1e3);
 }
 
 fn end(mut observer: ResMut<Observer>, exits: MessageReader<AppExit>) -> Result {

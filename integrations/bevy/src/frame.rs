@@ -10,6 +10,7 @@ use bevy_time::{TimeSystems, TimeUpdateStrategy, time_system, update_virtual_tim
 use bevy_window::{PresentMode, PrimaryWindow, Window};
 use bevy_winit::{UpdateMode, WinitSettings};
 use log::warn;
+use steadyframe::{Clock, Mode, Settings, SystemClock};
 
 use crate::window::{self, Watched};
 use crate::{FramePacer, PacingSettings, PacingStatus};
@@ -48,7 +49,10 @@ fn begin(
         begun.0 = None;
         return;
     }
-    pacer.schedule_mut().set_settings(settings.0);
+    // A browser's frames can be capped only by skipping some, which a plugin cannot do.
+    let every_frame = Settings::new(Mode::Vsync, settings.target);
+    let is_browser = SystemClock.animation_frame().is_some();
+    pacer.schedule_mut().set_settings(if is_browser { every_frame } else { settings.0 });
     begun.0 = Some(pacer.begin_frame());
     status.0 = pacer.schedule().status();
     while let Some(notice) = pacer.schedule_mut().take_notice() {
@@ -94,7 +98,7 @@ fn clock_after(delta: Duration) -> Time<Real> {
 #[cfg(test)]
 mod tests {
     use bevy_time::TimePlugin;
-    use steadyframe::{Mode, Rate, Settings};
+    use steadyframe::Rate;
 
     use super::*;
     use crate::SteadyframePlugin;

@@ -12,6 +12,7 @@
 //!
 //! The plugin sets the primary window's `present_mode`; choose the pacing with [`PacingSettings`].
 //! It leaves alone an app whose `UpdateMode` is reactive, and a `TimeUpdateStrategy` that is manual.
+//! On the web the browser sets the rate, and the plugin only makes `Time` match it.
 
 mod frame;
 mod render;
@@ -27,7 +28,7 @@ pub use steadyframe;
 use steadyframe::{Capabilities, Pacer, Schedule, Settings, Status};
 
 /// Paces the app by the primary window's monitor, and makes Bevy's `Time` match the screen.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct SteadyframePlugin;
 
 /// How frames should be paced. Change it at any time.
@@ -39,7 +40,7 @@ pub struct PacingSettings(pub Settings);
 pub struct PacingStatus(Status);
 
 /// The pacer, for all that [`PacingStatus`] lacks.
-#[derive(Resource, Clone)]
+#[derive(Resource, Clone, Debug)]
 pub struct FramePacer(Arc<Mutex<Pacer>>);
 
 impl FramePacer {

@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
-use bevy_render::pipelined_rendering::RenderExtractApp;
 use bevy_render::renderer::{RenderGraph, RenderGraphSystems, render_system};
 use bevy_render::view::window::{ExtractedWindows, create_surfaces, prepare_windows};
 use bevy_render::{Render, RenderApp, RenderSystems};
@@ -60,10 +59,7 @@ pub fn install(app: &mut App) {
     let pacer = app.world().resource::<FramePacer>().clone();
     let watched = app.world().resource::<Watched>().clone();
     let relay = SharedRelay::default();
-    let is_pipelined = app.get_sub_app(RenderExtractApp).is_some();
-    if let Some(hand_over) = app.get_sub_app_mut(RenderExtractApp) {
-        pace_hand_over(hand_over, relay.clone());
-    }
+    let is_pipelined = hand_over(app).map(|it| pace_hand_over(it, relay.clone())).is_some();
     let Some(render) = app.get_sub_app_mut(RenderApp) else { return };
     render.insert_resource(pacer).insert_resource(watched).insert_resource(relay);
     time_extract(render);
@@ -83,6 +79,14 @@ pub fn install(app: &mut App) {
             .add_systems(RenderGraph, (hold, ask_for_feedback).in_set(RenderGraphSystems::Finish))
             .add_systems(Render, end_frame.after(render_system).in_set(RenderSystems::Render))
             .add_systems(Render, rest_after_render.in_set(RenderSystems::PostCleanup));
+    }
+}
+
+/// Bevy has none without pipelining, and never on the web.
+fn hand_over(app: &mut App) -> Option<&mut SubApp> {
+    cfg_select! {
+        target_arch = "wasm32" => { let _ = app; None }
+        _ => app.get_sub_app_mut(bevy_render::pipelined_rendering::RenderExtractApp),
     }
 }
 
