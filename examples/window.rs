@@ -17,7 +17,7 @@ use glutin_winit::{DisplayBuilder, GlWindow};
 use raw_window_handle::HasWindowHandle;
 use steadyframe::{Mode, Rate, Settings, WindowPacer};
 use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
+use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
@@ -32,8 +32,11 @@ struct Game {
 }
 
 impl Game {
-    fn new(event_loop: &ActiveEventLoop, target: Rate) -> Result<Self, Box<dyn Error>> {
-        let attributes = Window::default_attributes().with_inner_size(LogicalSize::new(320, 200));
+    fn new(event_loop: &ActiveEventLoop, target: Rate, place: u32) -> Result<Self, Box<dyn Error>> {
+        // Side by side, since a covered window is not drawn.
+        let attributes = Window::default_attributes()
+            .with_inner_size(LogicalSize::new(320, 200))
+            .with_position(LogicalPosition::new(80 + 340 * place, 80));
         let (window, config) = DisplayBuilder::new()
             .with_window_attributes(Some(attributes))
             .build(event_loop, ConfigTemplateBuilder::new(), |mut all| {
@@ -78,8 +81,9 @@ struct App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let open = |target| Game::new(event_loop, target).expect("a window with OpenGL");
-        self.games = self.targets.iter().copied().map(open).collect();
+        let open =
+            |(&target, place)| Game::new(event_loop, target, place).expect("a window with OpenGL");
+        self.games = self.targets.iter().zip(0..).map(open).collect();
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
