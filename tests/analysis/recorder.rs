@@ -41,6 +41,8 @@ fn lost_rows_are_counted_and_a_gap_is_no_hitch() {
     for stream in [Stream::from(&recording), log] {
         assert_eq!(stream.notes, ["324 frames have no row, and are not judged"]);
         let verdict = Verdict::of(&stream);
-        assert_eq!((kinds(&verdict), verdict.figures.fps), (vec!["steady"], Some(60.0)));
+        assert_eq!(kinds(&verdict), ["steady"]);
+        // A row has 16.6667 ms.
+        assert_eq!(verdict.figures.fps, Some(59.9999));
     }
 }
