@@ -18,17 +18,21 @@
 //! # Ok::<(), steadyframe::RateError>(())
 //! ```
 //!
-//! | You have | Use |
+//! Most programs need only those three calls: [`Pacer::begin_frame`], [`Time::delta`] and
+//! [`Pacer::present`]. For vsync, start from [`Pacer::new`] and see [`Pacer`].
+//!
+//! | If you have | Use |
 //! |---|---|
-//! | A loop that can block, with any graphics API or none | [`Pacer`] |
-//! | A loop that does its own waiting | [`Schedule`] |
-//! | A loop that you do not own | [`Ticker`] |
-//! | A winit window with wgpu or any other API | `WinitPacer` (feature `winit`) |
+//! | A winit window, with wgpu or any other API | `WinitPacer` (feature `winit`) |
 //! | A winit window with a glutin surface | `WindowPacer` (feature `glutin`), and `GpuTimer` (feature `glow`) |
-//! | Physics or an emulated machine | [`FixedStep`] and [`Schedule::console_steps`] |
+//! | A loop that you do not own, or a web page | [`Ticker`] |
+//! | A loop that does its own waiting | [`Schedule`] |
+//! | Fixed-step physics | [`FixedStep`] |
+//! | An emulator | [`AudioSync`] |
 //! | Frames to log and judge | `log`, `analysis` and `capture` (feature `analysis`) |
 //! | A loop to test | [`sim`] |
 //!
+//! `docs/library.md` in the repository has a recipe for each, and for Bevy, SDL and a render thread.
 //! With `default-features = false` the crate pulls in no window or GL code.
 
 #[cfg(feature = "analysis")]
