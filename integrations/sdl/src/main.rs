@@ -25,6 +25,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         })
     };
 
+    // On Wayland no swap waits until the compositor has shown a first frame, and SDL has no event for
+    // that. The pacer would take it for a driver that ignores vsync.
+    // SAFETY: the context is current.
+    unsafe { gl.clear(glow::COLOR_BUFFER_BIT) };
+    window.gl_swap_window();
+    std::thread::sleep(Duration::from_millis(200));
+
     let mut pacer = Pacer::new(Settings::default());
     // The crate has no swap interval above 1.
     pacer.schedule_mut().set_capabilities(Capabilities::default().with_longest_swap_interval(1));
