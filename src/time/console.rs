@@ -17,8 +17,11 @@ const FORGOTTEN: f64 = 1.0 / 1024.0;
 const MOST_EXTRA: f64 = 3.0;
 /// Extra steps may fill a frame up to this share.
 const FULL: f64 = 0.9;
-/// Where a step costs more than this share of its own time, drawing fewer frames gains too little.
-const MOST_COST: f64 = 0.75;
+/// To keep the console's speed, a frame may get steps until it takes this many times as long.
+const MOST_STRETCH: f64 = 4.0;
+/// This many of about the last 64 frames may be late by chance. Each further one earns frames an extra
+/// step, since their work is uneven or has to fit into whole refreshes.
+const LATE_BY_CHANCE: f64 = 2.5;
 /// While frames do not fit, one in this many runs a step more or fewer, to see what a step costs.
 const TRIAL_EVERY: u32 = 600;
 
@@ -46,6 +49,8 @@ pub(crate) struct Console {
     /// What one more step adds to a frame's work, once two frames have shown that.
     step_cost: Option<Span>,
     frames_to_trial: u32,
+    /// Recent frames that lasted longer than their steps did on the console.
+    late_frames: f64,
 }
 
 impl Console {
@@ -72,6 +77,9 @@ impl Console {
         } else {
             (meant.ceil().max(1.0), self.owed.round().max(0.0))
         };
+        let was_late = f64::from(u8::from(due > self.previous_steps.max(asked)));
+        self.late_frames =
+            (self.late_frames * 63.0 / 64.0 + was_late).min(LATE_BY_CHANCE + MOST_EXTRA + 0.5);
         // What is due and cannot be run now is written off.
         self.owed = (self.owed - due) * if is_locked { 1.0 - FORGOTTEN } else { 1.0 };
         self.previous_steps =
@@ -92,30 +100,39 @@ impl Console {
         }
     }
 
-    /// The most steps that are worth running in a frame with this `room`, where the pacing has
-    /// `asked` for some and each is due after `period` of real time.
-    fn affordable(&self, asked: f64, period: Span, room: Span) -> f64 {
-        // Medians, so that one hitch is not taken for the load.
+    /// What a step costs, and what the rest of a frame does. Medians keep one hitch out of both.
+    fn costs(&self) -> (Span, Span) {
         let ran = self.recent.iter().filter(|(steps, _)| *steps > 0.0);
         let most_cost = quantile(ran.clone().map(|&(steps, work)| work / steps), 0.5);
         let cost = self.step_cost.map_or(most_cost, |cost| cost.min(most_cost));
-        let drawing = quantile(ran.map(|&(steps, work)| work - cost * steps), 0.5).max(Span::ZERO);
+        (cost, quantile(ran.map(|&(steps, work)| work - cost * steps), 0.5).max(Span::ZERO))
+    }
 
-        let (least, room) = if drawing + cost * asked <= room {
-            (asked, room)
-        } else if self.frames_to_trial == 0 {
+    /// The most steps that are worth running in a frame with this `room`, where the pacing has
+    /// `asked` for some and each is due after `period` of real time.
+    fn affordable(&self, asked: f64, period: Span, room: Span) -> f64 {
+        let (cost, drawing) = self.costs();
+        let fill = |room: Span, least: f64| {
+            ((room * FULL - drawing) / cost).floor().min(least + MOST_EXTRA).max(least)
+        };
+        let work = drawing + cost * asked;
+        let earned = (self.late_frames - LATE_BY_CHANCE).floor().max(0.0);
+        if work <= room && earned == 0.0 {
+            return fill(room, asked);
+        }
+        if work > room && self.frames_to_trial == 0 {
             return if self.previous_steps > asked {
                 self.previous_steps - 1.0
             } else {
                 asked + 1.0
             };
-        } else if cost <= period * MOST_COST {
-            // It is the drawing that does not fit, so fewer frames with more steps keep the speed.
-            let steps = (drawing / (period - cost)).ceil().max(asked);
-            (steps, period * steps)
-        } else {
+        }
+        // Fewer frames with more steps keep the speed, unless the steps themselves are too slow.
+        let steps = (drawing / (period - cost)).ceil().max(asked);
+        let most = (work.max(period) * MOST_STRETCH / period).floor();
+        if cost >= period || steps > most {
             return asked;
-        };
-        ((room * FULL - drawing) / cost).floor().min(least + MOST_EXTRA).max(least)
+        }
+        fill(period * steps, (steps + earned).min(most))
     }
 }

@@ -189,6 +189,31 @@ fn slow_drawing_gets_more_steps_in_each_frame_for_as_long_as_it_lasts() {
 }
 
 #[test]
+fn steps_that_only_just_keep_up_cost_frames_and_not_speed() {
+    for (refresh_hz, step_ms, drawing_ms, fps) in
+        [(60.0, 13.0, 4.0, 30.0), (60.0, 16.0, 1.5, 20.0), (75.0, 13.0, 0.5, 26.0)]
+    {
+        let mut front_end = FrontEnd::settled(Mode::Auto, monitor(refresh_hz), 2.0);
+        (front_end.step_cost, front_end.drawing) = (ms(step_ms), ms(drawing_ms));
+        front_end.run(secs(2.0));
+        let run = front_end.run(secs(60.0));
+        assert_near(run.fps, fps, 0.3);
+        assert_near(run.steps_per_second, 60.0, 0.3);
+    }
+}
+
+#[test]
+fn a_run_of_hitches_does_not_leave_frames_slow() {
+    let mut front_end = FrontEnd::settled(Mode::Auto, monitor(60.0), 9.0);
+    for _ in 0..30 {
+        front_end.frame(ms(20.0));
+        front_end.run(ms(50.0));
+    }
+    front_end.run(secs(2.0));
+    assert_near(front_end.run(secs(10.0)).fps, 60.0, 0.01);
+}
+
+#[test]
 fn a_lost_refresh_is_made_up_by_a_step_or_else_by_the_ratio() {
     let mean_queued = |front_end: &mut FrontEnd| {
         let mut queued = || (front_end.frame(Duration::ZERO), front_end.card.queued()).1;
