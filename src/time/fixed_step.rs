@@ -16,9 +16,9 @@ const MOST_JITTER: f64 = 0.75;
 
 /// Turns frame deltas into a whole number of equal steps, for physics or an emulated machine.
 ///
-/// The steps and the [`fraction`](Steps::fraction) always add up to the sum of the deltas. When
-/// frames come at the step rate, every frame gets exactly one step. A plain accumulator gives runs
-/// of zero and two there, whenever jitter carries it back and forth over a step.
+/// The steps and the [`fraction`](Steps::fraction) add up to the sum of the deltas, less any time that
+/// a limit drops. Once 32 frames have come at the step rate, each gets exactly one step. A plain
+/// accumulator gives runs of zero and two there, whenever jitter carries it back and forth over a step.
 ///
 /// ```
 /// use steadyframe::{FixedStep, Pacer, Rate};
@@ -58,8 +58,9 @@ pub struct Steps {
     pub count: u32,
     /// How far to interpolate from the state before the latest step to the one after it.
     ///
-    /// It is from 0 to 1, except while uneven frames come at the step rate. To give each of those
-    /// one step, it may pass either end by up to half. Do not clamp it, or they will judder.
+    /// It is from 0 to 1, except while frames come at about the step rate. To give each of those one
+    /// step, it may pass either end by twice their unevenness, and at most by half. Do not clamp it,
+    /// or they will judder.
     pub fraction: f64,
 }
 
@@ -83,7 +84,8 @@ impl FixedStep {
     /// Runs at most `steps` in one frame and drops the time beyond them, so that a machine too
     /// slow for the simulation slows down instead of falling ever further behind.
     pub fn with_max_steps(self, steps: NonZeroU32) -> Self {
-        Self { most_steps: steps, longest_delta: self.rate.time_of(steps.get().into()), ..self }
+        let longest_delta = self.longest_delta.max(self.rate.time_of(steps.get().into()));
+        Self { most_steps: steps, longest_delta, ..self }
     }
 
     /// The length of one step.
@@ -97,7 +99,7 @@ impl FixedStep {
     }
 
     /// The same for a delta of your own. As in a [`Time`], a stall counts as at most 250 ms or two
-    /// steps, unless [`with_max_steps`](Self::with_max_steps) has set another limit.
+    /// steps, unless [`with_max_steps`](Self::with_max_steps) allows more.
     pub fn advance(&mut self, delta: Duration) -> Steps {
         self.add(delta.min(self.longest_delta))
     }
@@ -120,15 +122,23 @@ impl FixedStep {
         if delta == 0.0 {
             return Some(0.0);
         }
+        // So many hitches mean that the rate has changed, or that the first delta was a stall.
+        if self.hitches > 8.0 {
+            (self.frames, self.hitches) = (0.0, 0.0);
+        }
         self.frames = (self.frames + 1.0).min(MEAN_OF);
         let change = delta - self.mean_delta;
         self.mean_delta +=
             if self.frames == 1.0 { change } else { change.clamp(-1.0, 1.0) / self.frames };
 
         let usual = self.mean_delta.round();
-        let off = Some((delta - usual).abs()).filter(|&it| it < MOST_JITTER);
-        self.hitches = self.hitches * (1.0 - 1.0 / MEAN_OF) + off.map_or(1.0, |_| 0.0);
-        self.jitter = off?.max(self.jitter * (1.0 - 1.0 / 256.0));
+        let off = (delta - usual).abs();
+        self.hitches *= 1.0 - 1.0 / MEAN_OF;
+        if off >= MOST_JITTER {
+            self.hitches += 1.0;
+            return None;
+        }
+        self.jitter = off.max(self.jitter * (1.0 - 1.0 / 256.0));
         // The leeway follows the jitter, so that even frames are interpolated and not extrapolated.
         let leeway = (2.0 * self.jitter).clamp(0.002, 0.5);
         let is_in_step = usual >= 1.0

@@ -136,6 +136,17 @@ fn an_uneven_cadence_at_the_step_rate_gets_one_step_a_frame() {
 }
 
 #[test]
+fn that_holds_for_a_delta_of_the_callers_own_with_a_limit_and_after_a_long_first_frame() {
+    for refresh_hz in [75.0, 144.0] {
+        let mut fixed = FixedStep::new(Rate::HZ_60).with_max_steps(NonZeroU32::MIN);
+        assert_eq!(fixed.advance(secs(5.0)).count, 1);
+        let frames = frames(&mut auto(monitor(refresh_hz)), 1000);
+        let counts: Vec<_> = frames.iter().map(|it| fixed.advance(it.time.delta()).count).collect();
+        assert!(counts[64..].iter().all(|&it| it == 1), "{refresh_hz} Hz");
+    }
+}
+
+#[test]
 fn physics_keeps_up_with_a_high_time_scale() {
     let mut simulation = auto(monitor(60.0));
     simulation.schedule_mut().set_time_scale(TimeScale::new(20.0).unwrap());
