@@ -114,8 +114,9 @@ impl Recorder {
 
     /// Takes the frames whose feedback has had time to come. Call it after each frame.
     ///
-    /// A schedule keeps only its last 64 frames. Any that are gone leave a gap in the log, a warning in
-    /// the `log` crate, and a count in [`Recording::missing_rows`].
+    /// A schedule keeps only its last 64 frames, and the first call begins the recording with those.
+    /// Later ones that are gone leave a gap in the log, a warning in the `log` crate, and a count in
+    /// [`Recording::missing_rows`].
     pub fn collect(&mut self, schedule: &Schedule) -> Result<(), LogError> {
         let now = schedule.recent_frames().next_back().map_or(Timestamp::ZERO, |it| it.start);
         self.collect_as(schedule, Wanted::Settled(now), Row::new)
@@ -163,7 +164,8 @@ impl Recorder {
 
     fn keep(&mut self, row: Row, fate: Fate) -> Result<(), LogError> {
         let missing = self.latest_frame + 1..row.frame;
-        if !missing.is_empty() {
+        // A recording may begin in mid-run.
+        if self.latest_frame > 0 && !missing.is_empty() {
             self.missing_rows += missing.end - missing.start;
             let (first, last) = (missing.start, missing.end - 1);
             log::warn!(

@@ -35,9 +35,15 @@ fn no_row_is_lost_while_the_schedule_has_it() {
 }
 
 #[test]
+fn a_recording_that_begins_in_mid_run_has_lost_nothing() {
+    let (recording, log) = record(1000);
+    assert_eq!((recording.rows[0].frame, recording.missing_rows, log.notes.len()), (937, 0, 0));
+}
+
+#[test]
 fn lost_rows_are_counted_and_a_gap_is_no_hitch() {
     let (recording, log) = record(100);
-    assert_eq!((recording.rows.len(), recording.missing_rows), (640, 360));
+    assert_eq!((recording.rows.len(), recording.missing_rows), (640, 324));
     for stream in [Stream::from(&recording), log] {
         assert_eq!(stream.notes, ["324 frames have no row, and are not judged"]);
         let verdict = Verdict::of(&stream);
