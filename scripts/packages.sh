@@ -4,6 +4,9 @@ BUILD_PACKAGES=(gcc libc6-dev)
 WINDOW_PACKAGES=(libgl1 libegl1 libgl1-mesa-dri libxkbcommon0 libxkbcommon-x11-0 libxcursor1 libxi6
   libxrender1 libx11-xcb1 libwayland-client0 libwayland-egl1)
 COMPOSITOR_PACKAGES=(mutter dbus)
+# SDL is built from source, with the window systems whose headers it finds.
+SDL_PACKAGES=(cmake make g++ pkg-config libgl-dev libegl-dev libwayland-dev libdecor-0-dev libxkbcommon-dev
+  libx11-dev libxext-dev libxcursor-dev libxfixes-dev libxi-dev libxrandr-dev libxss-dev libxtst-dev)
 
 # Installs those of the named packages that are missing, and says which. On other systems it does
 # nothing, and a missing library is named by whatever needs it.

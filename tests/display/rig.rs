@@ -104,13 +104,19 @@ pub fn server_reporting(hz: f64) -> Server {
 fn watch_on(server: &Server, from_s: f64, hz: f64, rig: &[(&str, &str)], arguments: &str) -> Seen {
     let seconds = setting("RIG_SECONDS", 5.0) + from_s - SETTLING_S;
     let hz_text = hz.to_string();
-    let fixed =
-        [("LD_PRELOAD", LIBRARY.to_str().unwrap()), ("RIG_TRACE", "trace"), ("RIG_HZ", &hz_text)];
     let all_arguments = format!("{arguments} --size 640x360 --duration {seconds} --json");
-    let program = Program::start_with(server, &all_arguments, fixed.iter().chain(rig).copied());
+    let program = Program::start_with(server, &all_arguments, variables(&hz_text, rig));
     pause(seconds);
     let summary = program.finish().json();
+    read_trace(server, from_s, summary, &format!("{hz} Hz {rig:?} {arguments}"))
+}
 
+fn variables<'a>(hz: &'a str, rig: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a str)> {
+    [&[("LD_PRELOAD", LIBRARY.to_str().unwrap()), ("RIG_TRACE", "trace"), ("RIG_HZ", hz)], rig]
+        .concat()
+}
+
+fn read_trace(server: &Server, from_s: f64, summary: Value, label: &str) -> Seen {
     let trace = std::fs::read_to_string(server.path("trace")).unwrap();
     let parse = |line: &str| {
         let fields: Vec<f64> = line.split(' ').map(|field| field.parse().unwrap()).collect();
@@ -129,7 +135,7 @@ fn watch_on(server: &Server, from_s: f64, hz: f64, rig: &[(&str, &str)], argumen
     let seen = Seen { frames, summary };
     let errors_ms = seen.errors_ms();
     println!(
-        "\n{hz} Hz {rig:?} {arguments}: {:.3} fps, animation error median {:.4} mean {:.4} ms, latency {:.1} ms, {:.1}% of steps uneven",
+        "\n{label}: {:.3} fps, animation error median {:.4} mean {:.4} ms, latency {:.1} ms, {:.1}% of steps uneven",
         (seen.frames.len() - 1) as f64 / seen.steps_s().sum::<f64>(),
         median(errors_ms.clone()),
         errors_ms.iter().sum::<f64>() / errors_ms.len() as f64,
@@ -161,6 +167,24 @@ fn a_blocking_swap_gives_a_delta_without_its_jitter() {
         assert_eq!(seen.summary["timing_source"], source);
         assert_eq!(seen.frames[0].round_trips, seen.frames.last().unwrap().round_trips);
         assert_within(seen.summary["measured_refresh_hz"].as_f64().unwrap(), 59.94, 0.002);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb and the SDL program"]
+fn the_sdl_program_is_smooth() {
+    let program =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/integrations/sdl/target/release/steadyframe-sdl");
+    for (hz, rig) in [(59.94, JITTER), (120.0, DEEP), (144.0, DEEP)] {
+        let (server, seconds) = (server_reporting(hz), setting("RIG_SECONDS", 5.0));
+        let mut command = server.command(program);
+        let output =
+            command.arg(seconds.to_string()).envs(variables(&hz.to_string(), &[rig])).output();
+        assert!(output.unwrap().status.success());
+        let seen = read_trace(&server, SETTLING_S, Value::Null, &format!("SDL, {hz} Hz {rig:?}"));
+        assert_within(seen.usual_fps(), hz.min(60.0), 0.02);
+        assert!(seen.frames.iter().all(|frame| frame.synced));
+        seen.assert_smooth();
     }
 }
 

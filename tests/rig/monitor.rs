@@ -118,8 +118,10 @@ fn replace(name: &CStr, found: Pointer) -> Pointer {
             std::ptr::null()
         }
         b"glXGetProcAddress" => get_proc_address as Pointer,
+        b"glXGetProcAddressARB" => return replace(c"glXGetProcAddress", found),
         b"glXQueryExtensionsString" => extensions as Pointer,
         b"glXSwapIntervalEXT" => set_interval as Pointer,
+        b"glXSwapIntervalMESA" => set_interval_mesa as Pointer,
         b"glXSwapBuffers" => swap as Pointer,
         b"glXGetSyncValuesOML" => sync_values as Pointer,
         b"glXWaitForSbcOML" => wait_for_swap as Pointer,
@@ -139,6 +141,8 @@ extern "C" fn extensions(display: Pointer, screen: c_int) -> *const c_char {
         original(c"glXQueryExtensionsString");
     // SAFETY: GLX returns a static C string.
     let mut names = unsafe { CStr::from_ptr(real(display, screen)) }.to_bytes().to_vec();
+    // SDL uses only what the server lists, and Xvfb lists no way to set the interval.
+    names.extend(b" GLX_MESA_swap_control");
     if setting("RIG_SYNC_CONTROL") == Some(1.0) {
         names.extend(b" GLX_OML_sync_control");
     }
@@ -147,6 +151,11 @@ extern "C" fn extensions(display: Pointer, screen: c_int) -> *const c_char {
 
 extern "C" fn set_interval(_: Pointer, _: c_ulong, interval: c_int) {
     monitor().interval = interval.into();
+}
+
+extern "C" fn set_interval_mesa(interval: c_int) -> c_int {
+    monitor().interval = interval.into();
+    0
 }
 
 extern "C" fn clear_colour(red: f32, green: f32, blue: f32, alpha: f32) {
