@@ -63,9 +63,9 @@ impl Beat {
         gap.unwrap_or_default()
     }
 
-    /// Whether the latest call is the nearest to when a frame is due, if those are to come `step`
-    /// apart. It then counts as having had one.
-    pub fn admits(&mut self, step: Span) -> bool {
+    /// Gives the latest call a frame if it is the nearest to when one is due, at `step` apart. Returns
+    /// whether it did.
+    pub fn take_frame(&mut self, step: Span) -> bool {
         let half = self.period() / 2.0;
         if self.calls.len() > 1 && self.waited < step - half {
             return false;

@@ -12,7 +12,8 @@ pub struct Settings {
     pub target: Rate,
     /// How far [`Mode::Auto`] may leave the target, so that every frame lasts equally many
     /// refreshes. With `None` that is 0.5% either way, and more for a monitor that is up to 2% slower
-    /// than the target, or up to 1% faster than one that is not in whole hertz.
+    /// than the target, or up to 1% faster than one that is not in whole hertz. On a monitor that is
+    /// reported as slower than that allows, vsync goes off.
     pub speed_tolerance: Option<SpeedTolerance>,
     /// In [`Mode::Vsync`], each frame is shown for this many refreshes.
     pub swap_interval: NonZeroU32,

@@ -116,7 +116,7 @@ impl<C: Clock> Ticker<C> {
             Some(grid) => frame_step(&Settings::new(Mode::Auto, cap), grid.period),
             None => cap.span(),
         });
-        self.beat.admits(step).then(|| self.begin(self.beat.aim, arrived))
+        self.beat.take_frame(step).then(|| self.begin(self.beat.aim, arrived))
     }
 
     /// Tells that the app has been at rest, however briefly. The next delta is one frame's.

@@ -1,6 +1,4 @@
 //! A whole SDL3 and OpenGL program: `steadyframe-sdl [SECONDS]`.
-//!
-//! The lines that name `pacer` or `schedule` are all the pacing there is.
 
 use std::error::Error;
 use std::time::{Duration, Instant};

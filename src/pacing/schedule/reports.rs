@@ -59,7 +59,7 @@ impl Schedule {
         self.display.follow_animation_frames(self.beat.grid, at);
         self.follow_frames(at);
         self.choose();
-        self.beat.admits(self.step_by_skipping())
+        self.beat.take_frame(self.step_by_skipping())
     }
 
     /// Takes the GPU time of the frame with this [`Time::frame_count`]. It tells a slow GPU from
