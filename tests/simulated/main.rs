@@ -12,6 +12,7 @@ mod invariants;
 mod limiter;
 mod modes;
 mod properties;
+mod render_thread;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../scenarios/mod.rs"]
 mod scenarios;

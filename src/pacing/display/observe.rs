@@ -164,7 +164,14 @@ impl Display {
             }
             _ => self.wait_threshold,
         };
-        let has_met_refresh = if self.source.is_waits() && frame.blocked_for() > shortest {
+        // A check's frames come back to back, so one may only have waited for the one before to be drawn.
+        let is_for_drawing = matches!(self.probe, Some(Probe::Check { is_test: false }))
+            && history
+                .newest_first()
+                .nth(1)
+                .is_some_and(|before| frame.blocked.end.minus(before.ready) < SWAP_NOISE);
+        let is_wait = frame.blocked_for() > shortest && !is_for_drawing;
+        let has_met_refresh = if self.source.is_waits() && is_wait {
             self.see(frame.blocked.end, frame.wait(work), frame, work)
         } else {
             self.found.is_some() && !frame.has_deadline() && frame.release(&self.screen()).is_some()
