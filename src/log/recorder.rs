@@ -25,7 +25,7 @@ pub struct Recorder {
     kept: VecDeque<Option<Row>>,
     latest_frame: u64,
     /// The schedule's frame when it was last collected from.
-    collected_at: u64,
+    collected_at: Option<u64>,
     missing_rows: u64,
     counts: Counts,
 }
@@ -98,7 +98,7 @@ impl Recorder {
             log: None,
             kept,
             latest_frame: 0,
-            collected_at: 0,
+            collected_at: None,
             missing_rows: 0,
             counts: Counts::default(),
         }
@@ -130,8 +130,12 @@ impl Recorder {
         mut to_row: impl FnMut(&FrameRecord) -> Row,
     ) -> Result<(), LogError> {
         let newest = schedule.time().frame_count();
-        let between_calls =
-            newest.saturating_sub(std::mem::replace(&mut self.collected_at, newest));
+        let previous_call = self.collected_at.replace(newest);
+        // A recording may begin in mid-run.
+        if let (None, Some(oldest)) = (previous_call, schedule.recent_frames().next()) {
+            self.latest_frame = oldest.time.frame_count() - 1;
+        }
+        let between_calls = newest.saturating_sub(previous_call.unwrap_or(0));
         // A compositor that has stalled will still tell of the frames since its latest report.
         let is_told = |record: &&FrameRecord| record.display_source != TimingSource::Estimated;
         let latest_told = schedule.recent_frames().rfind(is_told).map(|record| record.start);
@@ -164,8 +168,7 @@ impl Recorder {
 
     fn keep(&mut self, row: Row, fate: Fate) -> Result<(), LogError> {
         let missing = self.latest_frame + 1..row.frame;
-        // A recording may begin in mid-run.
-        if self.latest_frame > 0 && !missing.is_empty() {
+        if !missing.is_empty() {
             self.missing_rows += missing.end - missing.start;
             let (first, last) = (missing.start, missing.end - 1);
             log::warn!(

@@ -41,6 +41,17 @@ fn a_recording_that_begins_in_mid_run_has_lost_nothing() {
 }
 
 #[test]
+fn rows_that_are_lost_before_any_is_kept_are_counted() {
+    let mut simulation = Simulation::new(Settings::default(), Model::new(Rate::HZ_60));
+    let mut recorder = Recorder::new();
+    simulation.frame();
+    recorder.collect(simulation.schedule()).unwrap();
+    (1..100).for_each(|_| _ = simulation.frame());
+    let recording = recorder.finish(simulation.schedule()).unwrap();
+    assert_eq!((recording.rows.len(), recording.missing_rows), (64, 36));
+}
+
+#[test]
 fn lost_rows_are_counted_and_a_gap_is_no_hitch() {
     let (recording, log) = record(100);
     assert_eq!((recording.rows.len(), recording.missing_rows), (640, 324));
