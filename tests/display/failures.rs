@@ -50,14 +50,13 @@ fn a_missing_library_is_named_with_its_package() {
         (&wayland, "libwayland-egl.so.1", "libwayland-egl1"),
         (&wayland, "libEGL.so.1", "libegl1"),
     ] {
-        // The loader gives up at the first file of the name, and an empty one is no library.
-        let folder = server.path(package);
-        fs::create_dir(&folder).unwrap();
-        for name in [library, &library[..library.len() - 2]] {
-            fs::write(folder.join(name), "").unwrap();
-        }
-        let outcome =
-            Program::start_with(server, "--frames 5", [("LD_LIBRARY_PATH", folder)]).finish();
+        // Where their headers are installed, X11's libraries are also tried by their full paths.
+        let without = [
+            ("LD_PRELOAD", rig::LIBRARY.to_str().unwrap()),
+            ("RIG_WITHOUT_LIBRARY", &library[..library.len() - 2]),
+            ("RIG_HZ", "60"),
+        ];
+        let outcome = Program::start_with(server, "--frames 5", without).finish();
         outcome.assert_fails_with(&[library, package]);
     }
 }

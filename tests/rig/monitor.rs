@@ -16,6 +16,7 @@
 //! | `RIG_FORCED_INTERVAL` | The swap interval, whatever the program asks for |
 //! | `RIG_SYNC_CONTROL` | If 1, offer `GLX_OML_sync_control` |
 //! | `RIG_WITHOUT` | A GL function that the driver lacks |
+//! | `RIG_WITHOUT_LIBRARY` | A library that cannot be opened, by any path |
 //! | `RIG_LOSE_CONTEXT_AT` | The EGL swap that reports a lost context |
 
 use std::collections::BTreeMap;
@@ -102,6 +103,23 @@ pub unsafe extern "C" fn dlsym(library: Pointer, name: *const c_char) -> Pointer
         let real: extern "C" fn(Pointer, *const c_char) -> Pointer =
             transmute_copy(&dlvsym(RTLD_NEXT, c"dlsym".as_ptr(), c"GLIBC_2.34".as_ptr()));
         replace(CStr::from_ptr(name), real(library, name))
+    }
+}
+
+/// # Safety
+///
+/// As for the C library's `dlopen`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dlopen(path: *const c_char, flags: c_int) -> Pointer {
+    // SAFETY: the symbol is the real `dlopen`, and a path that is not null is a C string.
+    unsafe {
+        let real: extern "C" fn(*const c_char, c_int) -> Pointer =
+            transmute_copy(&dlvsym(RTLD_NEXT, c"dlopen".as_ptr(), c"GLIBC_2.34".as_ptr()));
+        let name = if path.is_null() { "".into() } else { CStr::from_ptr(path).to_string_lossy() };
+        if std::env::var("RIG_WITHOUT_LIBRARY").is_ok_and(|it| name.contains(&it)) {
+            return real(CString::new(format!("/missing/{name}")).unwrap().as_ptr(), flags);
+        }
+        real(path, flags)
     }
 }
 
