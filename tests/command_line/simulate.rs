@@ -147,3 +147,22 @@ fn spikes_and_a_range_of_gpu_work_reach_the_screen() {
     assert_near(&folder.json("simulate --spikes 25@10%")["missed_refreshes"], 327.0, 50.0);
     assert_near(&folder.json("simulate --load 0 --gpu 0..33.3")["fps"], 40.0, 1.0);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_log_to_a_pipe_that_nobody_reads_can_be_interrupted() {
+    use std::process::{Command, Stdio};
+
+    let pipe = Folder::new();
+    assert!(Command::new("mkfifo").arg(pipe.path("log")).status().unwrap().success());
+    // One SIGINT after a second, and SIGKILL if that has not ended it in ten more.
+    let output = Command::new("timeout")
+        .args(["--preserve-status", "--foreground", "--signal=INT", "--kill-after=10", "1"])
+        .args([env!("CARGO_BIN_EXE_steadyframe"), "simulate", "--log"])
+        .arg(pipe.path("log"))
+        .stdin(Stdio::null())
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("nothing reads"));
+}

@@ -54,8 +54,12 @@ pub enum Change {
 pub fn run(options: Options) -> Result<()> {
     let Options { mut simulation, script, duration, frames, log, format } = options;
     let mut script = VecDeque::from(script);
-    let limits = Limits::new(duration.or(frames.is_none().then_some(DEFAULT_DURATION)), frames)?;
-    output::check_outputs(&[log.as_ref().map(|it| &*it.path)], &[])?;
+    let (duration, log_path) = (
+        duration.or(frames.is_none().then_some(DEFAULT_DURATION)),
+        log.as_ref().map(|it| &*it.path),
+    );
+    let limits = Limits::new(duration, frames, log_path)?;
+    output::check_outputs(&[log_path], &[])?;
     let mut journal = Journal::new(log.as_ref())?;
 
     let mut screen = Screen::default();

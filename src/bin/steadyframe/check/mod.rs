@@ -28,7 +28,7 @@ use trials::{LENGTH, Trial, Trials};
 use verdict::Verdict;
 
 pub fn run(format: Format) -> Result<()> {
-    let (limits, mut check) = (Limits::new(Some(LENGTH), None)?, Check(Trials::new()));
+    let (limits, mut check) = (Limits::new(Some(LENGTH), None, None)?, Check(Trials::new()));
     let settings = Trial::Vsync.settings(60.0);
     let Ending { schedule, desktop, result, .. } =
         window::show(&mut check, settings, &window::Options::default(), &limits)?;

@@ -31,7 +31,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     output::check_outputs(&[options.window.screenshot.as_deref()], &[])?;
-    let limits = Limits::new(options.duration, None)?;
+    let limits = Limits::new(options.duration, None, None)?;
     let mut compare = Compare::new(options.setup, options.speed);
     let settings = Settings::new(Mode::Vsync, Rate::HZ_60);
     window::show(&mut compare, settings, &options.window, &limits)?.result?;

@@ -50,8 +50,9 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let log = options.log.as_ref();
-    output::check_outputs(&[log.map(|it| &*it.path), options.window.screenshot.as_deref()], &[])?;
-    let limits = Limits::new(options.duration, options.frames)?;
+    let log_path = log.map(|it| &*it.path);
+    output::check_outputs(&[log_path, options.window.screenshot.as_deref()], &[])?;
+    let limits = Limits::new(options.duration, options.frames, log_path)?;
     let mut live = Live::new(options.settings, options.scene, options.load, Journal::new(log)?);
     live.hud_shown = options.hud_shown;
     let settings = options.scene.pacing(options.settings);
