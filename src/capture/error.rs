@@ -12,8 +12,9 @@ pub enum ReadError {
     Empty,
     /// It is none of the formats that can be read.
     #[error(
-        "it is not a steadyframe log or a PresentMon, CapFrameX or MangoHud capture: no line in its \
-         first 64 KiB has the columns raw_delta_ms, MsBetweenPresents, or FrameTime with Application or fps"
+        "it is not a steadyframe log or a PresentMon, CapFrameX, MangoHud or FRAPS capture: no line in \
+         its first 64 KiB has the columns raw_delta_ms, MsBetweenPresents, FrameTime with Application \
+         or fps, or Frame with Time (ms)"
     )]
     Unrecognised,
     /// It is the summary that a tool writes beside its log.

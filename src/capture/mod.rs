@@ -2,6 +2,8 @@
 
 mod capframex;
 mod error;
+mod fraps;
+mod json_guard;
 mod mangohud;
 mod own_log;
 mod presentmon;
@@ -60,6 +62,7 @@ fn read_table(start: Vec<u8>, rest: impl Read, name: &str) -> Result<Capture, Re
         own_log::recognise(header, name)
             .or_else(|| presentmon::recognise(header, name))
             .or_else(|| mangohud::recognise(header, name))
+            .or_else(|| fraps::recognise(header, name))
     };
     let (mut table, mut format) = Table::open(start, rest, recognise)?;
     let (mut rows, mut cut_line) = (0, None);

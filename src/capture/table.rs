@@ -11,9 +11,9 @@ use super::record::{DecimalMarks, Header, Record};
 
 /// Real rows have under 1,000 bytes. The header must also begin and end within this many.
 pub const LONGEST_LINE: usize = 64 * 1024;
-/// Columns of the summaries that MangoHud, FrameView, OCAT and PresentMon write beside their logs.
-const SUMMARY_COLUMNS: [&str; 4] =
-    ["average fps", "avg fps", "average fps (application)", "0.1% min fps"];
+/// Columns of the summaries that the tools write beside their logs.
+const SUMMARY_COLUMNS: [&str; 5] =
+    ["average fps", "avg fps", "average fps (application)", "0.1% min fps", "avg"];
 
 /// The text from the header on: what was read to find it, and then the rest.
 type FromHeader<R> = Chain<Cursor<Vec<u8>>, R>;

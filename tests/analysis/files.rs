@@ -43,6 +43,8 @@ fn mangohud(frame_time: f64, row_every_ms: u64) -> String {
         + &rows.collect::<String>()
 }
 
+const FRAPS: &str = "Frame, Time (ms)\n    1,     0.000\n    2,    12.500\n    3,    20.000\n";
+
 fn figures(text: impl AsRef<[u8]>) -> Figures {
     verdict(text).figures
 }
@@ -106,7 +108,7 @@ fn mangohud_units_and_samples_are_recognised() {
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
-    for text in [LOG, PRESENTMON, PRESENTMON_2, &mangohud(20.25, 20)] {
+    for text in [LOG, PRESENTMON, PRESENTMON_2, FRAPS, &mangohud(20.25, 20)] {
         let utf16 = format!("\u{feff}{}", text.replace(',', "\t"))
             .encode_utf16()
             .flat_map(u16::to_le_bytes)
@@ -221,6 +223,42 @@ fn capframex_json_reads_as_its_columns_would() {
 }
 
 #[test]
+fn capframex_json_from_presentmon_2_has_its_columns_under_the_old_names() {
+    let json = r#"{"Runs": [{"CaptureData": {"MsBetweenPresents": [10, 10, 10, 10, 10, 10],
+        "MsBetweenDisplayChange": [10, 30, 5, 5, 10, 10], "MsUntilDisplayed": [8, 8, 28, 23, 18, 18]}}]}"#;
+    let steps_ms = Vec::from_iter(stream(json).frames.iter().map(|it| it.display_step.get()));
+    assert_eq!(steps_ms, [None, Some(10.0), Some(30.0), Some(5.0), Some(5.0), Some(10.0)]);
+    assert_eq!(figures(json).latency_ms, Some(19.0));
+
+    let from_1 = json.replace("[8, 8, 28, 23, 18, 18]", "[8, 28, 23, 18, 18, 18]");
+    assert_eq!(stream(from_1).frames[1].display_step.get(), Some(30.0));
+}
+
+#[test]
+fn endless_json_is_refused_at_once() {
+    let run = r#"{"CaptureData": {"MsBetweenPresents": [10]}},"#;
+    for (start, repeated, message) in [
+        (r#"{"Runs": ["#, run, "1000 runs"),
+        (r#"{"Info": {"ProcessName": ""#, r#"a,\""#, "64 KiB"),
+        (r#"{"Other": "#, "[1,", "nesting"),
+        (r#"{"Runs": [{"CaptureData": {"MsBetweenPresents": [["#, "1,", "expected a number"),
+    ] {
+        let text = start.to_owned() + &repeated.repeat(100_000);
+        let mut rest = text.as_bytes();
+        let error = read(&mut rest, "file").unwrap_err().to_string();
+        assert!(error.contains(message) && text.len() - rest.len() < 100_000, "{error}");
+    }
+}
+
+#[test]
+fn fraps_has_running_totals() {
+    let run = figures(FRAPS);
+    assert_eq!((run.whole.frames, run.fps, run.displayed_fps), (3, Some(100.0), None));
+    assert_eq!(figures(format!("{FRAPS}    9,    80.000\n")).fps, Some(100.0), "over a gap");
+    assert!(error(FRAPS.replace("20.000", "2.000")).starts_with("line 4: time (ms) '2.000'"));
+}
+
+#[test]
 fn generated_rows_add_frames_and_no_time() {
     for generated_ms in [0, 20] {
         let rows =
@@ -312,9 +350,11 @@ fn the_desktops_pauses_are_no_freezes() {
 
 #[test]
 fn a_tools_summary_is_told_from_a_damaged_log() {
-    for text in
-        ["0.1% Min FPS,1% Min FPS,Average FPS\n1,2,3\n", "TimeStamp,Application,Log Name,Avg FPS\n"]
-    {
+    for text in [
+        "0.1% Min FPS,1% Min FPS,Average FPS\n1,2,3\n",
+        "TimeStamp,Application,Log Name,Avg FPS\n",
+        "Frames, Time (ms), Min, Max, Avg\n",
+    ] {
         assert!(matches!(read(text.as_bytes(), "file"), Err(ReadError::Summary)));
     }
 }
