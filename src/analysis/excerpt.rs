@@ -4,13 +4,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::stream::{Frame, Origin, Setup, Spell, Stream};
-use crate::Reason;
-
-/// Our first frames compile shaders and fill queues.
-const WARM_UP_S: f64 = 0.5;
-/// Pacing that has changed by then was still settling.
-const SETTLING_S: f64 = 3.0;
+use super::limits::refresh_ms;
+use super::statistics::{mean, share};
+use super::stream::{Frame, Millis, Origin, Setup, Spell, Stream};
+use crate::Fate;
 
 /// Which times a verdict rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -26,88 +23,112 @@ pub(super) struct Excerpt<'a> {
     pub stream: &'a Stream,
     /// All that was asked for.
     pub chosen: &'a [Frame],
-    /// The beginning of that, if it is our own start-up.
-    pub start_up: &'a [Frame],
-    /// Of our own run, the longest spell with one way of pacing, once that has settled.
+    /// That without our own start-up. Every index in the analysis is into these.
     pub frames: &'a [Frame],
-    /// How those were paced. `None` for another program's.
-    pub setup: Option<Setup>,
+    pub seconds: f64,
     pub basis: Basis,
+    /// The period of another program's monitor, if that is seen to be fixed.
+    pub refresh_ms: Option<f64>,
+    /// Where presents come in bunches, each one's share of its bunch's time. Otherwise empty.
+    pub bunched: Vec<Millis>,
+    pub judges_monitor: bool,
+    /// Whether display steps, measured or not, cover most of the time.
+    has_steps: bool,
+    spells: &'a [Spell],
+    /// The place of `frames` in the stream.
+    first: usize,
 }
 
 impl<'a> Excerpt<'a> {
     pub fn new(stream: &'a Stream, seconds: Range<f64>) -> Self {
         let index = |at_s: f64| stream.frames.partition_point(|frame| frame.at_s < at_s);
         let chosen = index(seconds.start)..index(seconds.end).max(index(seconds.start));
-        let (mut judged, mut setup, mut started) = (chosen.clone(), None, 0);
-        if let Origin::Log(spells) = &stream.origin {
-            let ends =
-                spells.iter().skip(1).map(|next| next.first_frame).chain([stream.frames.len()]);
-            let mut parts = spells.iter().zip(ends).map(|(spell, end)| {
-                let warm = warm_frame(&stream.frames, spell, end);
-                (spell, warm.clamp(chosen.start, chosen.end)..end.clamp(chosen.start, chosen.end))
-            });
-            let first = parts.next();
-            started = first.as_ref().map_or(0, |(_, part)| part.start);
-            let longest = first.into_iter().chain(parts).max_by_key(|(spell, part)| {
-                let millis = seconds_of(&stream.frames[part.clone()]) * 1e3;
-                (spell.setup.reason != Reason::Probing && !part.is_empty(), millis as u64)
-            });
-            if let Some((spell, part)) = longest {
-                if stream.frames[spell.first_frame].at_s < SETTLING_S {
-                    started = part.start;
-                }
-                (judged, setup) = (part, Some(spell.setup));
-            }
-            if stream.frames.first().is_some_and(|first| first.at_s > 0.0) {
-                started = 0;
-            }
-        }
-        let frames = &stream.frames[judged];
-        let shown_ms: f64 = frames.iter().filter_map(|frame| frame.display_step.get()).sum();
-        let is_seen = stream.is_screen_measured && shown_ms > seconds_of(frames) * 1e3 / 2.0;
+        let (spells, started) = match &stream.origin {
+            Origin::Log { spells, started } => (&spells[..], *started),
+            _ => (&[][..], 0),
+        };
+        let first = started.clamp(chosen.start, chosen.end);
+        let frames = &stream.frames[first..chosen.end];
+        let seconds = seconds_of(frames);
+        let steps_cover = |is_wanted: fn(&&Frame) -> bool| {
+            let steps_ms = frames.iter().filter(is_wanted).filter_map(|it| it.display_step.get());
+            steps_ms.sum::<f64>() > seconds * 1e3 / 2.0
+        };
+        let (is_seen, is_capture) = (steps_cover(|it| it.fate == Fate::Shown), spells.is_empty());
         Self {
             stream,
-            start_up: &stream.frames[chosen.start..started.max(chosen.start)],
             chosen: &stream.frames[chosen],
             frames,
-            setup,
+            seconds,
             basis: if is_seen { Basis::Display } else { Basis::Presents },
+            refresh_ms: if is_seen && is_capture { refresh_ms(frames) } else { None },
+            bunched: if is_capture { bunched(frames) } else { Vec::new() },
+            judges_monitor: false,
+            has_steps: steps_cover(|_| true),
+            spells,
+            first,
         }
     }
 
-    /// The time since the frame before, on the screen or else between presents.
-    pub fn step_ms(&self, frame: &Frame) -> Option<f64> {
-        match self.basis {
-            Basis::Display => frame.display_step.get(),
-            Basis::Presents => frame.interval.get(),
+    /// How a frame of our own was paced.
+    pub fn setup(&self, index: usize) -> Option<&'a Setup> {
+        let begun = self.spells.partition_point(|spell| spell.first_frame <= self.first + index);
+        Some(&self.spells[begun.checked_sub(1)?].setup)
+    }
+
+    /// Each way in which our own frames were paced, with their rows.
+    pub fn spells(&self) -> impl Iterator<Item = (&'a Setup, Range<usize>)> {
+        let row = |it: &Spell| it.first_frame.saturating_sub(self.first).min(self.frames.len());
+        let ends = self.spells.iter().skip(1).map(row).chain([self.frames.len()]);
+        let spells = self.spells.iter().zip(ends).map(move |(it, end)| (&it.setup, row(it)..end));
+        spells.filter(|(_, rows)| !rows.is_empty())
+    }
+
+    /// The time since the frame before: on the screen, or else between presents.
+    pub fn step_ms(&self, index: usize) -> Option<f64> {
+        let frame = &self.frames[index];
+        match (self.stream.is_own_log(), self.has_steps) {
+            (false, true) => frame.display_step.get(),
+            (false, false) => self.interval_ms(index),
+            (true, true) if frame.fate == Fate::Dropped => None,
+            // Our own interval ends at a frame's start, so the next one has this frame's work and swap.
+            (true, _) => {
+                frame.display_step.get().or_else(|| self.frames.get(index + 1)?.interval.get())
+            }
         }
     }
 
-    pub fn steps_ms(&self) -> impl Iterator<Item = f64> + Clone {
-        self.frames.iter().filter_map(|frame| self.step_ms(frame))
+    pub fn interval_ms(&self, index: usize) -> Option<f64> {
+        self.bunched.get(index).unwrap_or(&self.frames[index].interval).get()
     }
 
-    pub fn intervals_ms(&self) -> impl Iterator<Item = f64> + Clone {
-        self.frames.iter().filter_map(|frame| frame.interval.get())
-    }
-
-    /// Empty unless they were measured.
+    /// Those whose display times were measured.
     pub fn shown(&self) -> impl Iterator<Item = &'a Frame> + Clone {
         let is_seen = self.basis == Basis::Display;
-        self.frames.iter().take(if is_seen { usize::MAX } else { 0 })
+        self.frames.iter().filter(move |frame| is_seen && frame.fate == Fate::Shown)
     }
+}
+
+pub(super) fn intervals_ms(frames: &[Frame]) -> impl Iterator<Item = f64> + Clone {
+    frames.iter().filter_map(|frame| frame.interval.get())
 }
 
 /// The time that `frames` took, without any for which the window was hidden.
 pub(super) fn seconds_of(frames: &[Frame]) -> f64 {
-    frames.iter().filter_map(|frame| frame.interval.get()).fold(0.0, |sum, ms| sum + ms) / 1e3
+    intervals_ms(frames).fold(0.0, |sum, ms| sum + ms) / 1e3
 }
 
-/// The first frame of a spell after its probes and its warm-up. A short one keeps most of itself.
-fn warm_frame(frames: &[Frame], spell: &Spell, end: usize) -> usize {
-    let (first_s, last_s) = (frames[spell.first_frame].at_s, frames[end - 1].at_s);
-    let settled_s = frames[spell.settled_frame.min(end - 1)].at_s.min(first_s.midpoint(last_s));
-    let warm_s = settled_s + WARM_UP_S.min((last_s - first_s) / 10.0);
-    spell.first_frame + frames[spell.first_frame..end].partition_point(|it| it.at_s <= warm_s)
+/// Where a driver adds frames between the program's, nearly every long interval is followed at once by
+/// another present. The driver then spreads each bunch over its time.
+fn bunched(frames: &[Frame]) -> Vec<Millis> {
+    let mean_ms = mean(intervals_ms(frames)).unwrap_or(0.0);
+    let is_short = |ms: f64| ms < mean_ms / 3.0;
+    let pairs = intervals_ms(frames).zip(intervals_ms(frames).skip(1));
+    let follows_at_once =
+        pairs.filter(|pair| pair.0 > mean_ms).map(|(long, next)| next < long / 6.0);
+    if share(follows_at_once) < 0.9 || share(intervals_ms(frames).map(is_short)) < 0.4 {
+        return Vec::new();
+    }
+    let bunches = frames.chunk_by(|_, next| next.interval.get().is_some_and(is_short));
+    bunches.flat_map(|it| std::iter::repeat_n(mean(intervals_ms(it)).into(), it.len())).collect()
 }

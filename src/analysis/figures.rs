@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::excerpt::{Basis, Excerpt, seconds_of};
+use super::excerpt::{Basis, Excerpt, intervals_ms, seconds_of};
 use super::limits::{Bound, bound};
-use super::measure::{commonest, fps, mean, median, rank};
+use super::statistics::{commonest, fps, mean, median, rank};
 use super::stream::{Frame, Origin, PresentPath, SyncMode};
 use crate::Fate;
 use crate::decimals::rounded;
@@ -20,7 +20,7 @@ pub struct Figures {
     pub start_up: Option<Part>,
     /// What the rest covers.
     pub judged: Part,
-    /// Which times the hitches, stretches and findings rest on.
+    /// Which times the verdict rests on.
     pub judged_by: Basis,
     /// The rows are samples, and not consecutive frames.
     pub sampled: bool,
@@ -46,6 +46,8 @@ pub struct Figures {
     pub animation_error_ms: Option<f64>,
     /// The mean time from a frame's start to the screen, from measured display times only.
     pub latency_ms: Option<f64>,
+    /// The median time from input to the screen, where the capture tool measured that.
+    pub pc_latency_ms: Option<f64>,
     /// The processor that limits the rate, if one does.
     pub bound: Option<Bound>,
     /// That of most frames.
@@ -83,41 +85,50 @@ pub struct Percentiles {
 }
 
 impl Figures {
-    /// `refresh_ms` is that of another program's monitor.
-    pub(super) fn of(run: &Excerpt, refresh_ms: Option<f64>) -> Self {
+    pub(super) fn of(run: &Excerpt) -> Self {
         let sampled = matches!(run.stream.origin, Origin::Samples);
-        let intervals_ms = || run.intervals_ms().filter(|_| !sampled);
+        let frame_times_ms = || intervals_ms(run.frames).filter(|_| !sampled);
         let steps_ms = || run.shown().filter_map(|frame| frame.display_step.get());
-        let at = |share| rank(intervals_ms(), share).map(rounded);
+        let at = |share| rank(frame_times_ms(), share).map(rounded);
         let percentiles =
             || Some(Percentiles { p50: at(0.5)?, p95: at(0.95)?, p99: at(0.99)?, max: at(1.0)? });
         let (counted, generated) =
-            (intervals_ms().count(), run.frames.iter().filter(|it| it.is_generated).count());
-        let seconds = seconds_of(run.frames);
-        let rate =
-            if sampled { sampled_fps(run) } else { Some((counted + generated) as f64 / seconds) };
+            (frame_times_ms().count(), run.frames.iter().filter(|it| it.is_generated).count());
+        let rate = if sampled {
+            sampled_fps(run)
+        } else {
+            Some((counted + generated) as f64 / run.seconds)
+        };
         let shown_mean =
             |of: fn(&Frame) -> Option<f64>| mean(run.shown().filter_map(of)).map(rounded);
-        let paced_hz = run.setup.and_then(|setup| setup.paced_hz);
+        let start_up = &run.chosen[..run.chosen.len() - run.frames.len()];
+        let lost = run.spells().filter_map(|(setup, rows)| {
+            let frames = &run.frames[rows];
+            Some(seconds_of(frames) * 1e3 / setup.step_ms()? - intervals_ms(frames).count() as f64)
+        });
+        let longest = run.spells().max_by_key(|(_, rows)| rows.len());
+        let (setup, rows) = longest.map_or((None, 0..run.frames.len()), |it| (Some(it.0), it.1));
         Self {
-            whole: Part::of(run.chosen, run, refresh_ms),
-            start_up: (!run.start_up.is_empty()).then(|| Part::of(run.start_up, run, refresh_ms)),
-            judged: Part::of(run.frames, run, refresh_ms),
+            whole: Part::of(run.chosen, run),
+            start_up: (!start_up.is_empty()).then(|| Part::of(start_up, run)),
+            judged: Part::of(run.frames, run),
             judged_by: run.basis,
             sampled,
             fps: rate.filter(|fps| fps.is_finite()).map(rounded),
             frame_time_ms: percentiles(),
-            low_1_percent_fps: low(intervals_ms(), 100),
-            low_0_1_percent_fps: low(intervals_ms(), 1000),
+            low_1_percent_fps: low(frame_times_ms(), 100),
+            low_0_1_percent_fps: low(frame_times_ms(), 1000),
             displayed_fps: fps(steps_ms()).map(rounded),
             displayed_low_1_percent_fps: low(steps_ms(), 100),
             displayed_low_0_1_percent_fps: low(steps_ms(), 1000),
             generated_frames: generated as u64,
             // A frame or so depends on where in the cadence the count begins.
-            lost_frames: paced_hz.map(|hz| (hz * seconds - counted as f64 + 0.25) as u64),
+            lost_frames: lost.reduce(|a, b| a + b).map(|frames| (frames + 0.25) as u64),
             animation_error_ms: shown_mean(|frame| frame.animation_error.get().map(f64::abs)),
             latency_ms: shown_mean(|frame| frame.latency.get()),
-            bound: bound(run),
+            pc_latency_ms: median(run.frames.iter().filter_map(|it| it.pc_latency.get()))
+                .map(rounded),
+            bound: bound(&run.frames[rows], setup),
             present_mode: commonest(run.frames.iter().filter_map(|frame| frame.present_mode)),
             sync: commonest(run.frames.iter().filter_map(|frame| frame.sync)),
         }
@@ -125,15 +136,14 @@ impl Figures {
 }
 
 impl Part {
-    fn of(frames: &[Frame], run: &Excerpt, refresh_ms: Option<f64>) -> Self {
+    fn of(frames: &[Frame], run: &Excerpt) -> Self {
         let at_s = |frame: Option<&Frame>| rounded(frame.map_or(0.0, |frame| frame.at_s));
         let dropped = frames.iter().filter(|frame| frame.fate == Fate::Dropped).count() as u64;
         let counted = || frames.iter().map(|frame| u64::from(frame.missed_refreshes)).sum();
-        let missed_refreshes = match run.setup {
+        let missed_refreshes = match run.stream.is_own_log() {
             // With vsync off there was no refresh to miss.
-            Some(_) if frames.iter().any(|it| it.sync == Some(SyncMode::Vsync)) => Some(counted()),
-            Some(_) => None,
-            None => refresh_ms.and_then(|refresh_ms| missed_refreshes(frames, refresh_ms)),
+            true => frames.iter().any(|it| it.sync == Some(SyncMode::Vsync)).then(counted),
+            false => run.refresh_ms.and_then(|refresh_ms| missed_refreshes(frames, refresh_ms)),
         };
         Self {
             frames: frames.len() as u64,
@@ -142,7 +152,7 @@ impl Part {
             from_seconds: at_s(frames.first()),
             to_seconds: at_s(frames.last()),
             missed_refreshes,
-            dropped_frames: (run.stream.is_screen_measured || dropped > 0).then_some(dropped),
+            dropped_frames: (run.basis == Basis::Display || dropped > 0).then_some(dropped),
         }
     }
 }
@@ -150,8 +160,7 @@ impl Part {
 /// The refreshes by which frames outstayed the most that their usual rate calls for.
 fn missed_refreshes(frames: &[Frame], refresh_ms: f64) -> Option<u64> {
     let steps_ms = || frames.iter().filter_map(|frame| frame.display_step.get());
-    let usual_ms = median(frames.iter().filter_map(|frame| frame.interval.get()))?
-        .min(rank(steps_ms(), 0.75)?);
+    let usual_ms = median(intervals_ms(frames))?.min(rank(steps_ms(), 0.75)?);
     // Presents scatter about the refresh that they keep to.
     let allowed = (usual_ms / refresh_ms - 0.1).ceil().max(1.0);
     Some(steps_ms().map(|ms| ((ms / refresh_ms).round() - allowed) as u64).sum())
@@ -168,8 +177,8 @@ fn low(intervals_ms: impl Iterator<Item = f64>, one_in: usize) -> Option<f64> {
 /// Samples are even in time, so the mean of their rates is frames over time. That holds only if
 /// each stands for the frames around it, and so is much like the next.
 fn sampled_fps(run: &Excerpt) -> Option<f64> {
-    let pairs = || run.intervals_ms().zip(run.intervals_ms().skip(1));
+    let pairs = || intervals_ms(run.frames).zip(intervals_ms(run.frames).skip(1));
     let singly = mean(pairs().map(|(a, b)| (1e3 / a).midpoint(1e3 / b)))?;
     let together = mean(pairs().map(|(a, b)| 1e3 / a.midpoint(b)))?;
-    mean(run.intervals_ms().map(|ms| 1e3 / ms)).filter(|_| singly <= together * 1.03)
+    mean(intervals_ms(run.frames).map(|ms| 1e3 / ms)).filter(|_| singly <= together * 1.03)
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
+use super::limits::Bound;
 use crate::{Fate, Mode, Pacing, Reason};
 
 /// The frames of one program on one surface.
@@ -20,9 +21,10 @@ pub struct Stream {
     pub is_minor: bool,
     /// What was left out of it, and why.
     pub notes: Vec<String>,
+    /// When its window was given a new title, which can stall a compositor. Only the program itself can
+    /// tell, in the seconds of [`Frame::at_s`].
+    pub new_titles_s: Vec<f64>,
     pub(crate) origin: Origin,
-    /// Whether display times were measured, and are not the pacer's own estimates.
-    pub(crate) is_screen_measured: bool,
     /// Unless the frames are known to have gone through a Wayland compositor.
     pub(crate) can_tear: bool,
 }
@@ -50,22 +52,22 @@ impl Stream {
     }
 
     pub(crate) fn new(name: String, origin: Origin) -> Self {
-        let (frames, notes) = Default::default();
+        let (process_id, frames, notes, new_titles_s) = Default::default();
         Self {
             name,
-            process_id: None,
+            process_id,
             frames,
             is_minor: false,
             notes,
+            new_titles_s,
             origin,
-            is_screen_measured: false,
             can_tear: true,
         }
     }
 
     /// Whether it is from our own log, and not from another tool's capture.
     pub fn is_own_log(&self) -> bool {
-        matches!(self.origin, Origin::Log(_))
+        matches!(self.origin, Origin::Log { .. })
     }
 
     /// Whether it is one of Windows's own programs, which draw the desktop around a game.
@@ -85,14 +87,18 @@ impl Stream {
 
 #[derive(Debug)]
 pub(crate) enum Origin {
-    Log(Vec<Spell>),
+    /// `started` is the first frame after start-up.
+    Log {
+        spells: Vec<Spell>,
+        started: usize,
+    },
     Capture,
     /// Rows that a timer picked from the frames.
     Samples,
 }
 
-/// One row. A million of them take 48 MB.
-#[derive(Clone, Copy, Debug)]
+/// One row. A million of them take 56 MB.
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Frame {
     /// When it was presented or begun, in seconds from the file's first row.
@@ -104,12 +110,16 @@ pub struct Frame {
     /// The step in animation time minus the step on the screen.
     pub animation_error: Millis,
     pub(crate) latency: Millis,
+    pub(crate) pc_latency: Millis,
     pub(crate) cpu: Millis,
     pub(crate) gpu: Millis,
     pub(crate) swap: Millis,
     /// As our own pacer counted them.
     pub(crate) missed_refreshes: u32,
+    /// The load on the whole GPU, as sampled about then.
+    pub(crate) gpu_percent: Option<u8>,
     pub(crate) fate: Fate,
+    pub(crate) is_torn: Option<bool>,
     /// The file says that a driver made it up between two of the program's.
     pub(crate) is_generated: bool,
     pub(crate) present_mode: Option<PresentPath>,
@@ -118,21 +128,7 @@ pub struct Frame {
 
 impl Frame {
     pub(crate) fn at(at_s: f64) -> Self {
-        Self {
-            at_s,
-            interval: Millis::UNKNOWN,
-            display_step: Millis::UNKNOWN,
-            animation_error: Millis::UNKNOWN,
-            latency: Millis::UNKNOWN,
-            cpu: Millis::UNKNOWN,
-            gpu: Millis::UNKNOWN,
-            swap: Millis::UNKNOWN,
-            missed_refreshes: 0,
-            fate: Fate::Unseen,
-            is_generated: false,
-            present_mode: None,
-            sync: None,
-        }
+        Self { at_s, ..Self::default() }
     }
 
     /// The GPU draws one frame while the CPU prepares the next, so the slower one counts.
@@ -140,9 +136,21 @@ impl Frame {
         self.cpu.get().into_iter().chain(self.gpu.get()).reduce(f64::max)
     }
 
+    pub(super) fn busy_ms(&self, processor: Bound) -> Option<f64> {
+        if processor == Bound::Cpu { self.cpu.get() } else { self.gpu.get() }
+    }
+
+    /// Whether Windows let it take over part-way down the screen.
+    pub(super) fn may_tear(&self) -> bool {
+        match (self.sync, self.present_mode) {
+            (Some(SyncMode::Tearing), mode) => !mode.is_some_and(PresentPath::is_composed),
+            (Some(SyncMode::Off), Some(mode)) => mode.name().contains("Legacy"),
+            _ => false,
+        }
+    }
+
     pub(crate) fn forget_screen(&mut self) {
-        (self.display_step, self.animation_error, self.latency, self.fate) =
-            (Millis::UNKNOWN, Millis::UNKNOWN, Millis::UNKNOWN, Fate::Unseen);
+        (self.display_step, self.animation_error, self.latency, self.fate) = Default::default();
     }
 }
 
@@ -150,9 +158,14 @@ impl Frame {
 #[derive(Clone, Copy, Debug)]
 pub struct Millis(f32);
 
-impl Millis {
-    pub(crate) const UNKNOWN: Self = Self(f32::NAN);
+/// Unknown.
+impl Default for Millis {
+    fn default() -> Self {
+        Self(f32::NAN)
+    }
+}
 
+impl Millis {
     /// The milliseconds, if they are known.
     pub fn get(self) -> Option<f64> {
         (!self.0.is_nan()).then_some(self.0.into())
@@ -161,7 +174,7 @@ impl Millis {
 
 impl From<Option<f64>> for Millis {
     fn from(millis: Option<f64>) -> Self {
-        millis.map_or(Self::UNKNOWN, |millis| Self(millis as f32))
+        Self(millis.unwrap_or(f64::NAN) as f32)
     }
 }
 
@@ -225,8 +238,6 @@ impl Serialize for PresentPath {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spell {
     pub first_frame: usize,
-    /// The first frame after the probes that it began with.
-    pub settled_frame: usize,
     /// As last known.
     pub setup: Setup,
 }
@@ -236,9 +247,41 @@ pub(crate) struct Setup {
     pub mode: Mode,
     pub pacing: Pacing,
     pub reason: Reason,
-    pub swap_interval: u32,
+    /// Whether the swap interval is.
+    pub is_on: bool,
     pub target_hz: f64,
     pub paced_hz: Option<f64>,
     pub reported_hz: Option<f64>,
-    pub measured_hz: Option<f64>,
+    /// As measured, or else as reported.
+    pub refresh_hz: Option<f64>,
+}
+
+impl Setup {
+    pub fn is_synced(&self) -> bool {
+        (self.is_on || self.pacing == Pacing::Vsync) && self.reason != Reason::VsyncIgnored
+    }
+
+    /// Whether every frame is meant to last equally many refreshes.
+    pub fn is_locked(&self) -> bool {
+        self.pacing == Pacing::Vsync || self.reason == Reason::RefreshIsMultiple
+    }
+
+    pub fn refresh_ms(&self) -> Option<f64> {
+        self.refresh_hz.map(|hz| 1e3 / hz)
+    }
+
+    /// The mean step that was planned.
+    pub fn step_ms(&self) -> Option<f64> {
+        self.paced_hz.or((self.mode == Mode::Auto).then_some(self.target_hz)).map(|hz| 1e3 / hz)
+    }
+
+    /// With vsync, a planned cadence has steps of the two nearest whole numbers of refreshes. A step
+    /// within 0.6% of one of them is locked to it.
+    pub fn longest_step_ms(&self) -> Option<f64> {
+        let step_ms = self.step_ms()?;
+        Some(match self.refresh_ms() {
+            Some(ms) if self.is_synced() => (0.994 * step_ms / ms).ceil() * ms,
+            ms => step_ms.max(ms.unwrap_or(0.0)),
+        })
+    }
 }

@@ -1,20 +1,22 @@
 //! Parts a run where its rate changes, as it does for a heavy scene or a loading screen.
 //!
-//! Short slices of time are joined, the most alike first, until all that are left differ.
+//! Its blocks are joined, the most alike first, until all that are left differ.
 
 use serde::Serialize;
 
 use super::excerpt::Excerpt;
-use super::hitches::LongFrame;
+use super::finding::{Evidence, Finding, Kind};
+use super::neighbours::Block;
 use crate::decimals::rounded;
 
-const SHORTEST_SLICE_S: f64 = 0.25;
-/// A longer run gets longer slices, which bounds the cost.
-const MOST_SLICES: f64 = 2000.0;
+/// A longer run begins with several blocks in each part, which bounds the cost.
+const MOST_PARTS: usize = 2000;
 /// Rates that differ by this factor for so long are two rates. A briefer one has to differ more.
 const OTHER_RATE: f64 = 1.35;
 const LASTING_S: f64 = 2.0;
-const SHORTEST_S: f64 = 0.5;
+const SHORTEST_S: f64 = 0.75;
+/// A stretch at under this share of the usual rate is felt as a slowdown.
+const SLOWDOWN: f64 = 0.7;
 
 /// A part of a run with a rate of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -29,101 +31,79 @@ pub struct Stretch {
 }
 
 impl Stretch {
+    fn new(from_s: f64, to_s: f64, fps: f64) -> Self {
+        Self { from_seconds: rounded(from_s), to_seconds: rounded(to_s), fps: rounded(fps) }
+    }
+
     pub(super) fn seconds(&self) -> f64 {
         self.to_seconds - self.from_seconds
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Part {
-    from_s: f64,
-    to_s: f64,
-    all: Tally,
-    /// Hitches are no change of rate.
-    ordinary: Tally,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    frames: f64,
-    seconds: f64,
-}
-
-impl Tally {
-    fn add(&mut self, other: Self) {
-        (self.frames, self.seconds) = (self.frames + other.frames, self.seconds + other.seconds);
-    }
-
-    fn fps(self) -> f64 {
-        self.frames / self.seconds
-    }
-}
-
-impl Part {
-    fn join(&mut self, later: Self) {
-        self.to_s = later.to_s;
-        self.all.add(later.all);
-        self.ordinary.add(later.ordinary);
-    }
-
-    /// What joining the two would blur, unless they are to stay apart.
-    fn cost_to_join(&self, later: &Self) -> Option<f64> {
-        let (a, b) = (self.ordinary, later.ordinary);
-        let (distance, shorter_s) = ((a.fps() / b.fps()).ln().abs(), a.seconds.min(b.seconds));
-        let differ = shorter_s >= SHORTEST_S
-            && distance * (shorter_s / LASTING_S).min(1.0) >= OTHER_RATE.ln();
-        (!differ).then(|| distance * distance * a.seconds * b.seconds / (a.seconds + b.seconds))
-    }
-}
-
-pub(super) fn find(run: &Excerpt, hitches: &[LongFrame]) -> Vec<Stretch> {
-    let mut parts = slices(run, hitches);
-    let mut costs: Vec<_> = parts.windows(2).map(|pair| pair[0].cost_to_join(&pair[1])).collect();
-    let cheapest = |costs: &[Option<f64>]| {
-        let joinable = costs.iter().enumerate().filter_map(|(at, cost)| Some((at, (*cost)?)));
-        joinable.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
+/// The frames of some blocks, and the seconds that they would take without their hitches.
+fn tally(blocks: &[Block]) -> [f64; 2] {
+    let add = |[frames, seconds]: [f64; 2], Block { steps, .. }: &Block| {
+        [frames + steps.count, seconds + steps.count * steps.usual_ms / 1e3]
     };
-    while let Some(at) = cheapest(&costs) {
-        let later = parts.remove(at + 1);
-        parts[at].join(later);
-        costs.remove(at);
-        for pair in at.saturating_sub(1)..(at + 1).min(costs.len()) {
-            costs[pair] = parts[pair].cost_to_join(&parts[pair + 1]);
-        }
-    }
-    let stretch = |part: Part| Stretch {
-        from_seconds: rounded(part.from_s),
-        to_seconds: rounded(part.to_s),
-        fps: rounded(part.all.fps()),
-    };
-    parts.into_iter().filter(|part| part.all.fps().is_finite()).map(stretch).collect()
+    blocks.iter().fold([0.0; 2], add)
 }
 
-fn slices(run: &Excerpt, hitches: &[LongFrame]) -> Vec<Part> {
-    let slice_s = (run.steps_ms().sum::<f64>() / 1e3 / MOST_SLICES).max(SHORTEST_SLICE_S);
-    let (mut parts, mut hitches) = (Vec::<Part>::new(), hitches.iter().peekable());
-    for (index, frame) in run.frames.iter().enumerate() {
-        let is_hitch = hitches.next_if(|hitch| hitch.index == index).is_some();
-        let Some(ms) = run.step_ms(frame) else { continue };
-        let all = Tally { frames: 1.0, seconds: ms / 1e3 };
-        let from_s = parts.last().map_or(run.frames[0].at_s, |part| part.to_s);
-        let step = Part {
-            from_s,
-            to_s: frame.at_s,
-            all,
-            ordinary: if is_hitch { Tally::default() } else { all },
-        };
-        match parts.last_mut().filter(|part| part.ordinary.seconds < slice_s) {
-            Some(part) => part.join(step),
-            None => parts.push(step),
-        }
+/// What joining two parts would blur, unless they are to stay apart.
+fn cost_to_join([frames_a, a_s]: [f64; 2], [frames_b, b_s]: [f64; 2]) -> Option<f64> {
+    let (distance, shorter_s) = ((frames_a / a_s * b_s / frames_b).ln().abs(), a_s.min(b_s));
+    let differ =
+        shorter_s >= SHORTEST_S && distance * (shorter_s / LASTING_S).min(1.0) >= OTHER_RATE.ln();
+    (!differ).then(|| distance * distance * a_s * b_s / (a_s + b_s))
+}
+
+pub(super) fn find(run: &Excerpt, blocks: &[Block]) -> Vec<Stretch> {
+    let chunks = blocks.chunks(blocks.len() / MOST_PARTS + 1);
+    // Each has a number of blocks, and their tally.
+    let mut parts = Vec::from_iter(chunks.map(|chunk| (chunk.len(), tally(chunk))));
+    let cheapest = |parts: &[(usize, [f64; 2])]| {
+        let costs = (1..parts.len())
+            .filter_map(|at| Some((at, cost_to_join(parts[at - 1].1, parts[at].1)?)));
+        costs.min_by(|a, b| a.1.total_cmp(&b.1))
+    };
+    while let Some((at, _)) = cheapest(&parts) {
+        let ((count, later), earlier) = (parts.remove(at), &mut parts[at - 1]);
+        *earlier = (earlier.0 + count, [0, 1].map(|it| earlier.1[it] + later[it]));
     }
-    // The last one may hold nothing but a hitch, and so have no rate.
-    if let [.., before, last] = &mut parts[..]
-        && last.ordinary.seconds < slice_s
-    {
-        before.join(*last);
-        parts.pop();
-    }
-    parts
+    let mut rest = blocks;
+    let stretches = parts.into_iter().filter_map(|(count, [frames, _])| {
+        let part = rest.split_off(..count)?;
+        let total_ms: f64 = part.iter().map(|it| it.steps.count * it.steps.mean_ms).sum();
+        let [first, last] = [part[0].frames.start.max(1), part[count - 1].frames.end];
+        Some(Stretch::new(
+            run.frames[first - 1].at_s,
+            run.frames[last - 1].at_s,
+            frames * 1e3 / total_ms,
+        ))
+    });
+    stretches.filter(|stretch| stretch.fps.is_finite()).collect()
+}
+
+pub(super) fn targets(run: &Excerpt) -> Vec<Stretch> {
+    let targets = run.spells().filter_map(|(setup, rows)| {
+        let [from_s, to_s] = [rows.start, rows.end - 1].map(|row| run.frames[row].at_s);
+        Some(Stretch::new(from_s, to_s, 1e3 / setup.step_ms()?))
+    });
+    targets.collect()
+}
+
+/// The stretch that falls furthest behind the rate that half of the time is no faster than. Where our
+/// own run has a plan, its late frames tell that.
+pub(super) fn slowdown(run: &Excerpt, all: &[Stretch]) -> Option<Finding> {
+    let time_s = |fps| all.iter().filter(|it| it.fps <= fps).map(Stretch::seconds).sum::<f64>();
+    let upper_half = all.iter().map(|it| it.fps).filter(|&it| 2.0 * time_s(it) >= time_s(f64::MAX));
+    let usual_fps = upper_half.reduce(f64::min).filter(|_| targets(run).is_empty());
+    let lost_ms =
+        |it: &Stretch| usual_fps.map_or(0.0, |fps| (1.0 - it.fps / fps) * it.seconds() * 1e3);
+    let slow = Vec::from_iter(all.iter().copied().filter(|it| Some(it.fps / SLOWDOWN) < usual_fps));
+    let worst = slow.iter().max_by(|a, b| lost_ms(a).total_cmp(&lost_ms(b)))?;
+    let row = |at_s| run.frames.partition_point(|it| it.at_s < at_s);
+    let of_rows = Evidence::of(run, row(worst.from_seconds)..row(worst.to_seconds), &[]);
+    let lost_ms = rounded(slow.iter().map(lost_ms).sum());
+    let evidence = Evidence { usual_fps, lost_ms, stretches: slow, ..of_rows };
+    Some(Finding::new(Kind::SlowStretch, evidence, run))
 }

@@ -51,6 +51,7 @@ struct Columns {
     cpu_active: Option<Values>,
     gpu_active: Option<Values>,
     animation_error: Option<Values>,
+    pc_latency: Option<Values>,
 }
 
 pub(super) fn read(source: impl Read, file_name: &str) -> Result<Vec<Stream>, ReadError> {
@@ -84,7 +85,8 @@ impl Columns {
         let (mode, may_tear) = (column(self.present_mode)?, column(self.allows_tearing)?);
         let (sync_interval, dropped) = (column(self.sync_interval)?, column(self.dropped)?);
         let (cpu_busy, gpu_busy) = (column(self.cpu_active)?, column(self.gpu_active)?);
-        let animation_error = column(self.animation_error)?;
+        let (animation_error, pc_latency) =
+            (column(self.animation_error)?, column(self.pc_latency)?);
 
         let frame = |row: usize| self.ms_between_presents.0[row].get();
 
@@ -119,6 +121,7 @@ impl Columns {
                 displayed_time: displayed_time(row),
                 until_displayed: until_displayed(row),
                 animation_error: animation_error(row),
+                pc_latency: pc_latency(row),
                 ..Present::default()
             };
             if is_version_2 {

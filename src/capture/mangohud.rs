@@ -1,5 +1,6 @@
 use super::Format;
 use super::error::Parsed;
+use super::presents::percent;
 use super::record::{Column, Header, Record};
 use crate::analysis::{Frame, Origin, Stream};
 
@@ -7,6 +8,7 @@ struct MangoHud {
     fps: Column,
     frame_time: Column,
     elapsed: Option<Column>,
+    gpu_load: Option<Column>,
     /// Frame times are in microseconds up to 0.6.8, and in milliseconds since.
     units_per_ms: Option<f64>,
     previous_elapsed_ns: Option<f64>,
@@ -20,6 +22,7 @@ pub(super) fn recognise(header: &Header, name: &str) -> Option<Parsed<Box<dyn Fo
         fps: header.find(&["fps"])?,
         frame_time: header.find(&["frametime"])?,
         elapsed: header.find(&["elapsed"]),
+        gpu_load: header.find(&["gpu_load"]),
         units_per_ms: None,
         previous_elapsed_ns: None,
         rows_after_gap: 0,
@@ -51,7 +54,12 @@ impl Format for MangoHud {
             passed_ms = ((now - before) / 1e6).max(0.0);
         }
         let at_s = self.stream.frames.last().map_or(0.0, |before| before.at_s + passed_ms / 1e3);
-        self.stream.frames.push(Frame { interval: frame_ms.into(), ..Frame::at(at_s) });
+        let gpu_percent = percent(self.gpu_load.and_then(|column| record.number(column)));
+        self.stream.frames.push(Frame {
+            interval: frame_ms.into(),
+            gpu_percent,
+            ..Frame::at(at_s)
+        });
         self.previous_elapsed_ns = elapsed_ns;
         Ok(())
     }

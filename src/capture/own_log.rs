@@ -11,11 +11,13 @@ use crate::analysis::{LogStream, Stream};
 use crate::log::{Row, VERSION};
 
 const VERSION_COLUMN: &str = "steadyframe_log_version";
+/// Logs of format 1 may lack this one.
+const OPTIONAL_COLUMN: &str = "torn";
 
 struct OwnLog {
     version: Column,
     /// In the order of the row's fields, which only its first reading tells.
-    columns: OnceCell<Vec<Column>>,
+    columns: OnceCell<Vec<Option<Column>>>,
     stream: LogStream,
     previous: Option<(u64, f64)>,
 }
@@ -63,7 +65,7 @@ impl Format for OwnLog {
 /// A row, as a structure whose fields are found by name.
 struct Cells<'a> {
     record: &'a Record<'a>,
-    columns: &'a OnceCell<Vec<Column>>,
+    columns: &'a OnceCell<Vec<Option<Column>>>,
 }
 
 impl<'de> Deserializer<'de> for Cells<'_> {
@@ -78,7 +80,10 @@ impl<'de> Deserializer<'de> for Cells<'_> {
         let columns = match self.columns.get() {
             Some(columns) => columns,
             None => {
-                let found = fields.iter().map(|name| self.record.header.require(name));
+                let found = fields.iter().map(|&name| match name {
+                    OPTIONAL_COLUMN => Ok(self.record.header.find(&[name])),
+                    _ => self.record.header.require(name).map(Some),
+                });
                 let found = found.collect::<Parsed<_>>()?;
                 self.columns.get_or_init(|| found)
             }
@@ -98,14 +103,18 @@ impl<'de> Deserializer<'de> for Cells<'_> {
 
 struct Remaining<'a> {
     record: &'a Record<'a>,
-    columns: std::slice::Iter<'a, Column>,
+    columns: std::slice::Iter<'a, Option<Column>>,
 }
 
 impl<'de> de::SeqAccess<'de> for Remaining<'_> {
     type Error = Damage;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Parsed<Option<T::Value>> {
-        self.columns.next().map(|&column| seed.deserialize(Cell(self.record, column))).transpose()
+        let value = self.columns.next().map(|column| match *column {
+            Some(column) => seed.deserialize(Cell(self.record, column)),
+            None => seed.deserialize(().into_deserializer()),
+        });
+        value.transpose()
     }
 }
 

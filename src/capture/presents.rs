@@ -21,7 +21,9 @@ pub(super) struct Present {
     pub may_tear: bool,
     pub cpu_busy: Option<f64>,
     pub gpu_busy: Option<f64>,
+    pub gpu_percent: Option<f64>,
     pub in_present: Option<f64>,
+    pub pc_latency: Option<f64>,
     /// How long the previous frame was on screen; 2.x has how long this one was instead.
     pub display_step: Option<f64>,
     pub displayed_time: Option<f64>,
@@ -84,7 +86,8 @@ impl Chain {
             interval: row.frame.into(),
             cpu: row.cpu_busy.into(),
             gpu: row.gpu_busy.into(),
-            swap: row.in_present.into(),
+            gpu_percent: percent(row.gpu_percent),
+            pc_latency: row.pc_latency.filter(|&ms| ms > 0.0).into(),
             fate: if self.has_display_columns { fate } else { Fate::Unseen },
             is_generated: row.is_generated,
             present_mode: row.mode,
@@ -108,19 +111,19 @@ impl Chain {
             1 => stream.notes.push("one impossible value is left out".into()),
             count => stream.notes.push(format!("{count} impossible values are left out")),
         }
-        stream.is_screen_measured = stream.frames.iter().any(|frame| frame.fate == Fate::Shown);
-        if (shown_ms - presented_ms).abs() > SPAN_SLACK_MS + presented_ms * SPAN_SLACK {
-            stream.is_screen_measured = false;
+        let has_shown = stream.frames.iter().any(|frame| frame.fate == Fate::Shown);
+        let adds_up = (shown_ms - presented_ms).abs() <= SPAN_SLACK_MS + presented_ms * SPAN_SLACK;
+        if !adds_up {
             stream.notes.push(format!(
                 "its display times are left out: they add up to {:.1} s, in a capture of {seconds:.1} s",
                 shown_ms / 1e3
             ));
-        } else if self.has_display_columns && !stream.is_screen_measured {
+        } else if self.has_display_columns && !has_shown {
             stream
                 .notes
                 .push("no frame is marked as shown, so its display columns are left out".into());
         }
-        if !stream.is_screen_measured {
+        if !(adds_up && has_shown) {
             stream.frames.iter_mut().for_each(Frame::forget_screen);
         }
         stream
@@ -141,6 +144,7 @@ impl Chain {
             &mut row.displayed_time,
             &mut row.until_displayed,
             &mut row.display_latency,
+            &mut row.pc_latency,
         ];
         let dropped =
             spans.into_iter().filter_map(|span| span.take_if(|ms| !(0.0..LONGEST_MS).contains(ms)));
@@ -173,6 +177,11 @@ impl Chain {
             self.spans_ms = [self.spans_ms[0] + step_ms, self.spans_ms[1] + presented_ms];
         }
     }
+}
+
+/// A tool that cannot read the load gives 0.
+pub(super) fn percent(load: Option<f64>) -> Option<u8> {
+    load.filter(|load| (1.0..=100.0).contains(load)).map(|load| load as u8)
 }
 
 fn sync_of(row: &Present) -> Option<SyncMode> {

@@ -31,6 +31,7 @@ pub struct Row {
     pub paced_hz: Option<f64>,
     pub reported_refresh_hz: Option<f64>,
     pub measured_refresh_hz: Option<f64>,
+    pub torn: Option<u8>,
     /// Last and never empty, so a row that has it was not cut short.
     pub steadyframe_log_version: u32,
 }
@@ -87,6 +88,7 @@ impl Row {
             paced_hz: status.frame_hz.map(rounded),
             reported_refresh_hz: status.reported_refresh.map(Rate::hz).map(rounded),
             measured_refresh_hz: status.measured_refresh_hz.map(rounded),
+            torn: None,
             steadyframe_log_version: VERSION,
         }
     }

@@ -69,7 +69,7 @@ impl FrameRecord {
 }
 
 /// What became of a frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fate {
     /// It was shown: feedback said so, or the platform made the loop wait for it.
@@ -77,6 +77,7 @@ pub enum Fate {
     /// It was presented and never shown.
     Dropped,
     /// Nothing has told.
+    #[default]
     Unseen,
 }
 

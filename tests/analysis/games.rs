@@ -1,7 +1,9 @@
 //! Captures of other programs, each with one trait.
 
+use std::time::Duration;
+
 use proptest::prelude::RngExt;
-use steadyframe::analysis::{Advice, Basis, Bound, SyncMode, Verdict};
+use steadyframe::analysis::{Basis, Bound, Grade, Stream, SyncMode, Verdict};
 
 use crate::{Dice, kinds, seeds, stream, verdict};
 
@@ -65,15 +67,151 @@ fn hitches_are_listed_with_their_times_and_given_no_cause() {
     let run = with_long_frames(90.0, &[501, 1101, 2401, 2701]);
     assert_eq!(hitches(&run), [(5.0, 90.0), (11.08, 90.0), (24.16, 90.0), (27.24, 90.0)]);
     assert_eq!(
-        (kinds(&run), run.findings[0].advice),
-        (vec!["irregular-frames"], Advice::CaptureAgain)
+        (kinds(&run), run.grade, run.episodes.len()),
+        (vec!["irregular-frames"], Some(Grade::Stutters), 4)
     );
+    let said = run.findings[0].to_string();
+    assert!(said.contains("at 5.0 s, at 11.1 s") && said.contains("Nothing that was recorded"));
 }
 
 #[test]
 fn one_missed_refresh_is_told_and_is_no_fault() {
     let run = with_long_frames(26.0, &[1500]);
-    assert_eq!((kinds(&run), run.findings[0].advice), (vec!["steady"], Advice::OddMissIsUsual));
+    assert_eq!((kinds(&run), run.grade), (vec!["steady"], Some(Grade::Smooth)));
+    assert!(run.findings[0].message.contains("One frame, at 15.0 s"));
+}
+
+#[test]
+fn the_grade_is_the_share_of_time_lost_at_any_rate() {
+    for hz in [24.0, 30.0, 60.0, 120.0, 165.0, 240.0, 360.0, 500.0] {
+        for (one_in, grade) in
+            [(2500, Grade::Smooth), (400, Grade::SlightStutter), (23, Grade::Stutters)]
+        {
+            let ms = |row| if row % one_in == 11 { 2e3 / hz } else { 1e3 / hz };
+            let shown = judge(10_000, |row| Row { sync: 1, ..even(ms(row)) });
+            let times = (0..10_000).map(|row| Duration::from_secs_f64(ms(row) / 1e3));
+            let presented = Verdict::of(&Stream::from_frame_times("game", times));
+            assert_eq!(
+                [shown.grade, presented.grade],
+                [Some(grade); 2],
+                "{hz} Hz, one in {one_in}"
+            );
+        }
+    }
+}
+
+#[test]
+fn one_freeze_in_a_long_run_is_not_smooth() {
+    let run = judge(100_000, |row| even(if row == 70_000 { 200.0 } else { 10.0 }));
+    assert_eq!(run.grade, Some(Grade::SlightStutter));
+}
+
+#[test]
+fn a_screen_that_freezes_until_the_end_is_not_smooth() {
+    let run = judge(1400, |row| Row { step_ms: if row < 1000 { 10.0 } else { 0.0 }, ..even(10.0) });
+    assert_eq!((run.grade, run.episodes[0].from_seconds.round()), (Some(Grade::Stutters), 10.0));
+}
+
+#[test]
+fn late_frames_that_are_close_form_an_episode() {
+    let run = with_long_frames(20.0, &[500, 560, 600, 690, 2000, 2001]);
+    let episodes = run.episodes.iter().map(|it| (it.from_seconds, it.late_frames, it.lost_ms));
+    assert_eq!(Vec::from_iter(episodes), [(4.99, 4, 40.0), (20.03, 2, 20.0)]);
+}
+
+#[test]
+fn presents_that_are_never_even_stutter() {
+    let mut dice = Dice::new(0);
+    let erratic = Vec::from_iter((0..600).map(|_| dice.ms(22.0, 45.0)));
+    for times in [erratic, [8, 25].map(Duration::from_millis).repeat(300)] {
+        let run = Verdict::of(&Stream::from_frame_times("game", times));
+        assert_eq!((run.grade, kinds(&run)), (Some(Grade::Stutters), vec!["irregular-frames"]));
+    }
+}
+
+#[test]
+fn a_short_period_is_found_at_a_high_rate() {
+    for (usual_ms, long_ms, every, period_s) in [(7.0, 23.0, 12, 0.1), (2.8, 10.0, 176, 0.5)] {
+        let run = judge(2000, |row| even(if row % every == 5 { long_ms } else { usual_ms }));
+        assert_eq!(
+            (kinds(&run), run.findings[0].evidence.period_s.unwrap()),
+            (vec!["recurring-hitch"], period_s)
+        );
+    }
+}
+
+#[test]
+fn busy_times_explain_hitches_and_the_costliest_comes_first() {
+    let run = judge(3000, |row| match row {
+        500 => Row { busy_ms: [38.0, 1.0], ..even(40.0) },
+        1300 | 1720 => Row { busy_ms: [58.0, 57.0], ..even(60.0) },
+        2500 => even(50.0),
+        _ => even(10.0),
+    });
+    let found =
+        run.findings.iter().map(|it| (it.kind.name(), it.evidence.bound, it.evidence.lost_ms));
+    let expected = [
+        ("work-over-budget", Some(Bound::Gpu), 100.0),
+        ("irregular-frames", None, 40.0),
+        ("work-over-budget", Some(Bound::Cpu), 30.0),
+    ];
+    assert_eq!(Vec::from_iter(found), expected);
+}
+
+#[test]
+fn the_load_on_the_gpu_and_the_pc_latency_are_told() {
+    let run =
+        verdict(format!("MsBetweenPresents,GPU0Util(%),MsPCLatency\n{}", "90,99,447\n".repeat(99)));
+    assert_eq!((run.figures.bound, run.figures.pc_latency_ms), (Some(Bound::Gpu), Some(447.0)));
+    assert!(run.findings[0].advice.contains("GPU"));
+}
+
+#[test]
+fn tearing_is_told_where_windows_allows_it() {
+    let with = |mode| {
+        let rows = format!("0,1,{mode},10\n").repeat(200);
+        verdict(format!("SyncInterval,AllowsTearing,PresentMode,MsBetweenPresents\n{rows}"))
+            .headline()
+            .to_string()
+    };
+    assert_eq!(
+        [with("Hardware: Independent Flip"), with("Composed: Flip")],
+        ["Smooth, but it may tear.", "Smooth."]
+    );
+}
+
+#[test]
+fn a_screen_that_stalls_under_vsync_gets_no_advice_to_use_it() {
+    let step_ms = |row| [0.0, 0.0, 12.0].get(row as usize % 23).copied().unwrap_or(4.0);
+    let run = judge(1200, |row| Row { sync: 1, step_ms: step_ms(row + 5), ..even(4.0) });
+    assert!(
+        run.findings[0].kind.is_fault()
+            && run.findings.iter().all(|it| !it.advice.contains("vsync"))
+    );
+    assert_eq!(run.figures.whole.missed_refreshes, Some(104));
+}
+
+#[test]
+fn one_missed_refresh_at_a_period_under_vsync_is_a_hitch_and_no_cadence() {
+    let run =
+        judge(1200, |row| Row { sync: 1, ..even(if row % 70 == 9 { 13.888 } else { 6.944 }) });
+    assert_eq!(kinds(&run), ["recurring-hitch"]);
+}
+
+#[test]
+fn a_variable_monitor_is_given_no_rate() {
+    let mut dice = Dice::new(0);
+    let run = judge(1000, |row| Row {
+        sync: 1,
+        ..even(if row % 100 == 50 {
+            dice.0.random_range(50.0..70.0)
+        } else {
+            38.0 + dice.0.random_range(-0.3..0.3)
+        })
+    });
+    assert!(
+        run.figures.whole.missed_refreshes.is_none() && !kinds(&run).contains(&"uneven-cadence")
+    );
 }
 
 #[test]
@@ -81,7 +219,7 @@ fn a_period_needs_enough_events_and_most_of_them_on_it() {
     let each_second: Vec<u32> = (1..30).map(|second| second * 96).collect();
     let recurring = with_long_frames(50.0, &each_second);
     assert_eq!(
-        (kinds(&recurring), recurring.findings[0].evidence["period_s"]),
+        (kinds(&recurring), recurring.findings[0].evidence.period_s.unwrap()),
         (vec!["recurring-hitch"], 1.0)
     );
     for at in
@@ -105,7 +243,7 @@ fn hitches_at_random_almost_never_get_a_period() {
 fn the_screen_is_judged_where_it_was_seen() {
     let held =
         judge(2000, |row| Row { step_ms: if row == 201 { 60.0 } else { 14.5 }, ..even(14.5) });
-    assert_eq!((kinds(&held), hitches(&held)), (vec!["irregular-frames"], vec![(2.9, 60.0)]));
+    assert_eq!((kinds(&held), hitches(&held)), (vec!["uneven-display"], vec![(2.9, 60.0)]));
     let frame_ms = |row| [25.0, 2.5, 2.5].get(row as usize % 300).copied().unwrap_or(10.0);
     let queued = judge(2000, |row| Row { sync: 1, frame_ms: frame_ms(row), ..even(10.0) });
     assert_eq!((kinds(&queued), hitches(&queued)), (vec!["steady"], vec![]));
@@ -115,7 +253,7 @@ fn the_screen_is_judged_where_it_was_seen() {
 fn without_display_times_the_verdict_says_so() {
     let run = verdict(format!("MsBetweenPresents\t\n{}", "10\n".repeat(500)));
     assert_eq!((run.figures.judged_by, run.figures.displayed_fps), (Basis::Presents, None));
-    assert!(run.findings[0].message.contains("The screen was not seen"));
+    assert!(run.findings[0].message.contains("screen was not measured"));
 }
 
 #[test]
@@ -128,7 +266,7 @@ fn a_long_frame_is_found_on_an_uneven_screen() {
     });
     assert_eq!(
         (kinds(&run), hitches(&run)),
-        (vec!["uneven-display", "dropped-frames"], vec![(9.0, 19.0)])
+        (vec!["uneven-display", "irregular-frames", "dropped-frames"], vec![(9.004, 19.0)])
     );
 }
 
@@ -166,8 +304,8 @@ fn freezes_count_though_they_are_many() {
     let run = judge(300, |row| even(steps_ms[row as usize]));
     let freezes = steps_ms[1..].iter().filter(|&&ms| ms > 150.0).count() as f64;
     assert_eq!(
-        (run.findings[0].kind.name(), run.findings[0].evidence["freezes"]),
-        ("irregular-frames", freezes)
+        (run.findings[0].kind.name(), run.findings[0].evidence.freezes as f64),
+        ("low-frame-rate", freezes)
     );
 }
 
@@ -193,8 +331,12 @@ fn a_heavy_scene_and_a_loading_screen_are_stretches_and_no_hitches() {
     let loading = judge(4500, |row| even(if row < 3000 { 4.0 } else { 18.0 }));
     assert_eq!(
         (kinds(&loading), hitches(&loading), loading.stretches.len()),
-        (vec!["changing-rate"], vec![], 2)
+        (vec!["steady"], vec![], 2)
     );
+    let rates =
+        loading.findings[0].evidence.stretches.iter().map(|it| (it.fps / 25.0).round() * 25.0);
+    assert_eq!(Vec::from_iter(rates), [250.0, 50.0]);
+    assert!(loading.findings[0].message.contains("describes neither"));
 }
 
 #[test]
@@ -221,10 +363,11 @@ fn hitches_at_a_change_of_present_mode_are_put_down_to_it() {
         ..even(if row == 10 || row == 200 { 60.0 } else { 10.0 })
     });
     assert_eq!(kinds(&run), ["present-mode-change"]);
+    assert!(run.findings[0].advice.contains("capture tool"));
 }
 
 #[test]
-fn a_beat_needs_a_cap_and_a_fixed_refresh() {
+fn an_uneven_cadence_needs_even_presents_and_a_fixed_refresh() {
     let on_100_hz = |mut frame_ms: Box<dyn FnMut() -> f64>| {
         let mut at_ms = 0.0_f64;
         kinds(&judge(3000, |_| {
@@ -236,10 +379,9 @@ fn a_beat_needs_a_cap_and_a_fixed_refresh() {
             }
         }))
     };
-    assert_eq!(on_100_hz(Box::new(|| 10.1)), ["beat"]);
+    assert_eq!(on_100_hz(Box::new(|| 10.1)), ["uneven-cadence"]);
+    assert_eq!(on_100_hz(Box::new(|| 9.9)), ["uneven-cadence"]);
     assert_eq!(on_100_hz(Box::new(|| 24.0)), ["uneven-cadence"]);
-    let mut dice = Dice::new(0);
-    assert!(!on_100_hz(Box::new(move || dice.0.random_range(9.0..11.4))).contains(&"beat"));
     assert_eq!(kinds(&judge(3000, |_| even(10.1))), ["steady"], "on a variable monitor");
 }
 

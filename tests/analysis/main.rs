@@ -14,7 +14,7 @@ use steadyframe::Rate;
 use steadyframe::analysis::{Stream, Verdict};
 use steadyframe::capture;
 use steadyframe::log::Recorder;
-use steadyframe::sim::Simulation;
+use steadyframe::sim::{Score, Simulation};
 
 fn stream(text: impl AsRef<[u8]>) -> Stream {
     capture::read(text.as_ref(), "file").unwrap().streams.remove(0)
@@ -24,14 +24,23 @@ fn verdict(text: impl AsRef<[u8]>) -> Verdict {
     Verdict::of(&stream(text))
 }
 
-/// Twenty seconds, judged from the rows that a window would log: the display times in them are the
-/// pacer's own, and the simulator's truth is never looked at.
-fn verdict_on(mut simulation: Simulation) -> Verdict {
-    let mut recorder = Recorder::new();
-    while simulation.frame().time.total() < Duration::from_secs(20) {
+fn verdict_on(simulation: Simulation) -> Verdict {
+    verdict_and_truth(simulation).0
+}
+
+/// Twenty seconds, judged from the rows that a window would log, whose display times are the pacer's own.
+/// Beside that, what the simulated screen did in the judged part: its score, and its missed refreshes.
+fn verdict_and_truth(mut simulation: Simulation) -> (Verdict, Score, u64) {
+    let (mut recorder, mut frames) = (Recorder::new(), Vec::new());
+    while simulation.schedule().time().total() < Duration::from_secs(20) {
+        frames.push((simulation.missed_refreshes(), simulation.frame()));
         recorder.collect(simulation.schedule()).unwrap();
     }
-    Verdict::of(&Stream::from(&recorder.finish(simulation.schedule()).unwrap()))
+    let verdict = Verdict::of(&Stream::from(&recorder.finish(simulation.schedule()).unwrap()));
+    let first = frames.len() - verdict.figures.judged.frames as usize;
+    let mut score = Score::default();
+    frames[first - 1..].iter().for_each(|&(_, frame)| score.add(frame));
+    (verdict, score, simulation.missed_refreshes() - frames[first].0)
 }
 
 fn kinds(verdict: &Verdict) -> Vec<&'static str> {

@@ -30,8 +30,8 @@ fn streams_stand_side_by_side_and_can_be_picked() {
     let heading: Vec<_> =
         text.lines().find(|line| line.starts_with("     ")).unwrap().split_whitespace().collect();
     assert_eq!(heading, ["game.exe", "(a.csv)", "game.exe", "(b.csv)"]);
-    assert!(text.ends_with("\n  dwm.exe: 100 frames at 50.0 fps\n"), "{text}");
-    assert!(text.contains("unknown") && text.contains("slowest 1%") && !text.contains("--"));
+    assert!(text.ends_with("\n  dwm.exe: 50.0 fps on the screen, 2.0 s long\n"), "{text}");
+    assert!(!text.contains("unknown") && !text.contains("latency") && !text.contains("--"));
 
     for (process, count) in [("GAME", 2), ("dwm.exe", 1), ("1", 1)] {
         let report = folder.json(&format!("report a.csv b.csv --process {process}"));
@@ -90,20 +90,19 @@ fn errors_name_the_file() {
 }
 
 #[test]
-fn the_first_three_lines_say_how_it_ran_what_was_wrong_and_when() {
+fn a_report_and_its_chart_open_with_the_verdict() {
     let (folder, even) = (Folder::new(), capture(&["game.exe"], 250));
     let rows = even.split_once('\n').unwrap().1;
     folder.write("a.csv", format!("{even}game.exe,0,0x1,1,200.0,200.0\n{rows}"));
     let text = folder.run("report a.csv --svg chart.svg").stdout;
-    assert_eq!(
-        Vec::from_iter(text.lines().take(3)),
-        [
-            "game.exe: 49.1 fps on the screen for 10.2 s",
-            "  What: 1 freeze",
-            "  When: 200 ms at 5.0 s"
-        ]
+    let opening = "game.exe: 49.1 fps on the screen, 10.2 s long\nStutters: some frames come late.\n\
+                   - One frame, at 5.0 s, stayed for 200.0 ms in place of 20.0.";
+    assert!(text.starts_with(opening), "{text}");
+    let svg = folder.read("chart.svg");
+    assert!(
+        svg.contains("Stutters: some frames come late.") && svg.contains("49.1 fps on the screen")
     );
-    assert_eq!(folder.read("chart.svg").matches("<circle").count(), 1);
+    assert_eq!(svg.matches(r##"opacity="0.25" fill="#E69F00""##).count(), 1, "one shaded episode");
 
     let later = &folder.json("report a.csv --from 6 --to 9")["streams"][0];
     assert_eq!((&later["frames"], &later["findings"][0]["kind"]), (&150.into(), &"steady".into()));

@@ -27,10 +27,10 @@ fn the_summary_has_its_documented_fields() {
 fn the_classic_loops_show_their_faults() {
     let folder = Folder::new();
     for (arguments, error_ms, kind) in [
-        ("--jitter 2 --motion raw-delta", 0.67, "noisy-delta"),
-        ("--refresh 120 --mode vsync --motion per-frame", 8.33, "wrong-speed"),
+        ("--jitter 2 --motion raw-delta", 0.67, "animation-error"),
+        ("--refresh 120 --mode vsync --motion per-frame", 8.33, "animation-error"),
         ("--refresh 144 --mode limiter --compositor", 3.33, "uneven-cadence"),
-        ("--mode limiter --load 1..13", 4.0, "uneven-work"),
+        ("--mode limiter --load 1..13", 4.0, "work-over-budget"),
         ("--limiter sleep-ms", 0.0, "limiter-misses-target"),
     ] {
         let summary = folder.json(&format!("simulate {arguments}"));
@@ -44,38 +44,89 @@ fn findings_give_the_evidence_and_what_to_try() {
     let text = |arguments| {
         Folder::new().run(arguments).stdout.split_whitespace().collect::<Vec<_>>().join(" ")
     };
-    assert!(text("simulate --refresh 59.94 --mode limiter").ends_with(
-        "beat: A frame is dropped every 16.7 s: the limiter runs at 60.00 Hz and the monitor at 59.94. Try --mode vsync."
+    let near_cap = text("simulate --refresh 59.94 --mode limiter --compositor");
+    assert!(near_cap.contains(
+        "60.00 fps does not fit a 59.94 Hz monitor, so every 16.67 s a frame is skipped."
     ));
+    assert!(near_cap.ends_with("try the mode `vsync`."));
     let healthy = text("simulate --refresh 144");
-    assert!(healthy.contains("steady:") && healthy.ends_with("For more frames, try --mode vsync."));
-    assert!(text("simulate --frames 20").contains("too-little-evidence:"));
+    assert!(healthy.contains("Smooth.") && healthy.ends_with("try the mode `vsync`."));
+    assert!(text("simulate --frames 20").contains("too few to judge"));
 }
 
 #[test]
 fn a_verdict_says_what_the_run_shows() {
-    for (arguments, kind, words) in [
-        ("--refresh 40 --reported 60", "slow-monitor", "under the target"),
-        ("--refresh 61", "beat", "must repeat a refresh"),
-        ("--refresh 360 --compositor --feedback", "steady", "360.00 Hz"),
-        ("--refresh 144 --vrr 48 --hz 24 --feedback", "animation-error", "Motion is uneven"),
+    for (arguments, grade, kind, words) in [
         (
-            "--mode limiter --hz 40 --refresh 240 --load 25",
-            "steady",
-            "on target, with no time to spare",
+            "--refresh 120 --queue 3 --hitch 50@5",
+            "stutters",
+            "recurring-hitch",
+            "Every 5.00 s, the program's own work took up to 51.0 ms",
         ),
+        (
+            "--duration 30 --at 20 hz=30,load=50",
+            "stutters",
+            "work-over-budget",
+            "from 20.0 to 30.0 s",
+        ),
+        ("--refresh 60 --hz 90", "smooth", "tearing", "90 fps on 60 Hz without vsync"),
+        ("--hz 50 --refresh 60", "smooth", "steady", "on time"),
+        ("--refresh 144 --load 2..22", "stutters", "work-over-budget", "does not fit"),
+        (
+            "--refresh 60 --reported none --queue 2 --load 25",
+            "stutters",
+            "work-over-budget",
+            "does not fit",
+        ),
+        ("--mode limiter --load 10 --gpu 10", "smooth", "tearing", "part-way down"),
+        ("--refresh 144 --vrr 48 --mode limiter", "smooth", "steady", "on time"),
+        (
+            "--refresh 144 --vrr 48 --mode limiter --load 18",
+            "stutters",
+            "work-over-budget",
+            "does not fit",
+        ),
+        ("--refresh 40 --reported 60", "smooth", "slow-monitor", "only 40.00"),
+        ("--refresh 61", "smooth", "steady", "61.00 Hz"),
+        ("--refresh 360 --compositor --feedback", "smooth", "steady", "360.00 Hz"),
+        (
+            "--refresh 144 --vrr 48 --hz 24 --feedback",
+            "smooth",
+            "animation-error",
+            "a mean 4.7 ms off",
+        ),
+        (
+            "--refresh 120 --mode vsync --motion per-frame",
+            "smooth",
+            "animation-error",
+            "200% of real time",
+        ),
+        (
+            "--mode limiter --hz 40 --refresh 240 --vrr 30 --load 25",
+            "smooth",
+            "steady",
+            "no time to spare",
+        ),
+        ("--at 10 blank=3", "stutters", "irregular-frames", "from 10.0 to 13.0 s"),
     ] {
-        let findings = &Folder::new().json(&format!("simulate {arguments}"))["findings"];
-        assert_eq!((&findings[0]["kind"], findings.as_array().unwrap().len()), (&kind.into(), 1));
-        assert!(findings[0]["message"].as_str().unwrap().contains(words), "{findings}");
+        let summary = Folder::new().json(&format!("simulate {arguments}"));
+        let findings = summary["findings"].as_array().unwrap();
+        assert!(
+            summary["grade"] == grade && findings[0]["kind"] == kind && findings.len() == 1,
+            "{arguments}: {findings:?}"
+        );
+        assert!(findings[0]["message"].as_str().unwrap().contains(words), "{findings:?}");
     }
 }
 
 #[test]
 fn a_report_on_the_log_agrees_with_the_run() {
-    for arguments in
-        ["--refresh 144 --queue 2", "--hitch 40@2", "--mode uncapped --compositor --load 3"]
-    {
+    for arguments in [
+        "--refresh 144 --queue 2",
+        "--hitch 40@2",
+        "--hz 90",
+        "--mode uncapped --compositor --load 3",
+    ] {
         let folder = Folder::new();
         folder.write("run.csv", "replaced");
         let run = folder.json(&format!("simulate {arguments} --log run.csv --force"));

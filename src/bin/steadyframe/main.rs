@@ -55,7 +55,7 @@ fn run(cli: Cli) -> Result<()> {
     }
     match cli.command {
         None => live::run(&cli.live.options()?),
-        Some(Command::Check(arguments)) => check::run(arguments.format()),
+        Some(Command::Check(arguments)) => check::run(arguments.duration, arguments.format()),
         Some(Command::Compare(arguments)) => compare::run(&arguments.options()),
         Some(Command::Simulate(arguments)) => simulate::run(arguments.options()?),
         Some(Command::Report(arguments)) => report::run(&arguments.options()?),

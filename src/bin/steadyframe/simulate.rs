@@ -90,7 +90,7 @@ pub fn run(options: Options) -> Result<()> {
     let (score, from) =
         if settled.frames() >= 30 { (settled, SETTLING) } else { (early, Duration::ZERO) };
     let mut summary =
-        Summary::new(simulation.schedule(), elapsed(&simulation), &recording, notices);
+        Summary::new(simulation.schedule(), elapsed(&simulation), &recording, notices, Vec::new());
     summary.simulated = Some(Seen::new(&score, from));
     format.print(&summary)
 }
@@ -140,6 +140,7 @@ impl Screen {
             self.unlogged.front().is_some_and(|(next, _)| next.shown.at == frame.shown.at);
         row.display_ms =
             (!is_replaced).then(|| ms(frame.time.total() + frame.shown.at.since(frame.start)));
+        row.torn = Some((frame.shown.tear.is_some() && !is_replaced).into());
         row.missed_refreshes = u32::try_from(missed).unwrap_or(u32::MAX);
         row
     }

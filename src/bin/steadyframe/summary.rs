@@ -4,13 +4,15 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
-use steadyframe::analysis::{Basis, Bound, LongFrame, Part, Stream, Verdict};
+use steadyframe::analysis::{
+    Basis, Bound, Episode, Finding, Grade, Headline, LongFrame, Part, Stream, Verdict,
+};
 use steadyframe::log::{Counts, DisplaySource, Recording};
 use steadyframe::sim::Score;
 use steadyframe::{Mode, Pacing, Rate, Reason, Schedule, Status, TimingSource};
 
 use crate::decimals::{ms, rounded};
-use crate::wording::{Worded, count, figure, worst_hitches};
+use crate::wording::{self, as_text, figure, list, refresh_rates, rows};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -22,7 +24,7 @@ pub struct Summary {
     frames: u64,
     seconds: f64,
     start_up: Option<Part>,
-    /// What the FPS, the hitches and the findings cover.
+    /// What the FPS and the verdict cover.
     judged: Part,
     judged_by: Basis,
     fps: Option<f64>,
@@ -38,8 +40,12 @@ pub struct Summary {
     #[serde(flatten)]
     pub simulated: Option<Seen>,
     notices: Vec<String>,
+    #[serde(serialize_with = "as_text")]
+    verdict: Headline,
+    grade: Option<Grade>,
+    episodes: Vec<Episode>,
     hitches: Vec<LongFrame>,
-    findings: Vec<Worded>,
+    findings: Vec<Finding>,
 }
 
 /// What a viewer of a simulated screen would have seen.
@@ -75,8 +81,13 @@ impl Summary {
         elapsed: Duration,
         recording: &Recording,
         notices: Vec<String>,
+        new_titles_s: Vec<f64>,
     ) -> Self {
-        let Verdict { figures, hitches, findings, .. } = Verdict::of(&Stream::from(recording));
+        let mut stream = Stream::from(recording);
+        stream.new_titles_s = new_titles_s;
+        let verdict = Verdict::of(&stream);
+        let (headline, Verdict { grade, figures, episodes, hitches, findings, .. }) =
+            (verdict.headline(), verdict);
         let (time, settings, now) = (schedule.time(), schedule.settings(), schedule.status());
         // Closing a window moves the focus, which starts a probe that has no frames yet.
         let paced = schedule
@@ -110,102 +121,74 @@ impl Summary {
             counts: recording.counts,
             simulated: None,
             notices,
+            verdict: headline,
+            grade,
+            episodes,
             hitches,
-            findings: Worded::all(findings, true),
+            findings,
         }
-    }
-
-    /// The one FPS and its span, and then each part of the run that those leave out.
-    fn spans(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Part { frames, from_seconds, to_seconds, .. } = self.judged;
-        let kind = if self.simulated.is_some() { "simulated frames" } else { "frames" };
-        writeln!(
-            f,
-            "{} from {from_seconds:.1} to {to_seconds:.1} s, of {} {kind} in {:.2} s",
-            figure(self.fps, 2, " fps"),
-            self.frames,
-            self.seconds
-        )?;
-        let (starting, start_up_s) =
-            self.start_up.map_or((0, 0.0), |it| (it.frames, it.to_seconds));
-        if starting > 0 {
-            writeln!(
-                f,
-                "  start-up          {} in {start_up_s:.1} s, left out",
-                count(starting, "frame", "frames")
-            )?;
-        }
-        match self.frames.saturating_sub(starting + frames) {
-            0 => {}
-            others => writeln!(
-                f,
-                "  also left out     {}, paced in another way or long past",
-                count(others, "frame", "frames")
-            )?,
-        }
-        let hidden_s = to_seconds - from_seconds - self.judged.seconds.unwrap_or(0.0);
-        if hidden_s >= 0.1 {
-            writeln!(f, "  hidden            {hidden_s:.1} s, left out")?;
-        }
-        Ok(())
-    }
-
-    fn losses(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Counts { missed_refreshes, dropped_frames, unseen_frames, .. } = self.counts;
-        let of_all = |all: u64, judged: Option<u64>| match all.saturating_sub(judged.unwrap_or(0)) {
-            0 => all.to_string(),
-            outside => format!("{all}, of which {outside} in what is left out"),
-        };
-        if let Some(lost) = self.lost_frames.filter(|&lost| lost > 0) {
-            writeln!(f, "  lost frames       {lost} fewer came than the pacing aimed for")?;
-        }
-        if let Some(worst) = worst_hitches(&self.hitches) {
-            writeln!(f, "  hitches           {worst}")?;
-        }
-        writeln!(
-            f,
-            "  missed refreshes  {}",
-            of_all(missed_refreshes, self.judged.missed_refreshes)
-        )?;
-        write!(f, "  dropped frames    {}", of_all(dropped_frames, self.judged.dropped_frames))?;
-        // The first few frames go unseen in any run.
-        if unseen_frames > self.frames / 10 {
-            write!(f, "; nothing told whether {unseen_frames} others were shown")?;
-        }
-        Ok(())
     }
 }
 
 impl Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.spans(f)?;
-        writeln!(f, "  pacing            {}", self.status)?;
-        if let Some(hz) = self.target_hz {
-            writeln!(f, "  target            {hz:.2} fps")?;
-        }
-        writeln!(
-            f,
-            "  refresh rate      reported {}, measured {}",
-            figure(self.reported_refresh_hz, 2, " Hz"),
-            figure(self.measured_refresh_hz, 3, " Hz")
-        )?;
+        let (Part { from_seconds, to_seconds, .. }, Self { frames, seconds, .. }) =
+            (self.judged, self);
+        let kind = if self.simulated.is_some() { "simulated frames" } else { "frames" };
+        write!(f, "{frames} {kind} in {seconds:.2} s")?;
+        let hidden_s = to_seconds - from_seconds - self.judged.seconds.unwrap_or(0.0);
+        let count = |all: u64, judged: Option<u64>| match all.saturating_sub(judged.unwrap_or(0)) {
+            0 => Some(all.to_string()),
+            earlier => Some(format!("{all}, of which {earlier} before {from_seconds:.1} s")),
+        };
         let source = match self.timing_source {
             TimingSource::HandOver => "estimated, from the hand-over to a compositor",
             source => source.name(),
         };
-        writeln!(f, "  display times     {source}")?;
-        self.losses(f)?;
+        let has_feedback = self.judged_by == Basis::Display || self.counts.dropped_frames > 0;
+        rows(
+            f,
+            &[
+                (
+                    "frame rate",
+                    self.fps.map(|fps| {
+                        format!("{fps:.2} fps from {from_seconds:.1} to {to_seconds:.1} s")
+                    }),
+                ),
+                ("hidden", figure((hidden_s >= 0.1).then_some(hidden_s), 1, " s, not judged")),
+                ("pacing", Some(self.status.to_string())),
+                ("target", figure(self.target_hz, 2, " fps")),
+                ("refresh rate", refresh_rates(self.reported_refresh_hz, self.measured_refresh_hz)),
+                ("display times", Some(source.into())),
+                (
+                    "missed refreshes",
+                    self.judged
+                        .missed_refreshes
+                        .and_then(|it| count(self.counts.missed_refreshes, Some(it))),
+                ),
+                (
+                    "dropped frames",
+                    count(self.counts.dropped_frames, self.judged.dropped_frames)
+                        .filter(|_| has_feedback),
+                ),
+            ],
+        )?;
         if let Some(seen) = &self.simulated {
-            writeln!(f, "\nOn the simulated screen, from {} s on:", seen.scored_from_seconds)?;
-            writeln!(
+            write!(f, "\nOn the simulated screen, from {} s on:", seen.scored_from_seconds)?;
+            let errors = [
+                (seen.animation_error_ms, " ms mean"),
+                (seen.worst_animation_error_ms, " ms worst"),
+            ];
+            rows(
                 f,
-                "  animation error   mean {}, worst {}",
-                figure(seen.animation_error_ms, 3, " ms"),
-                figure(seen.worst_animation_error_ms, 3, " ms")
+                &[
+                    ("animation error", list(errors.map(|(ms, unit)| figure(ms, 3, unit)))),
+                    ("tears", Some(seen.tears.to_string())),
+                    ("latency", figure(seen.latency_ms, 1, " ms mean")),
+                ],
             )?;
-            writeln!(f, "  tears             {}", seen.tears)?;
-            write!(f, "  latency           mean {}", figure(seen.latency_ms, 1, " ms"))?;
         }
-        self.findings.iter().try_for_each(|finding| write!(f, "\n{finding}"))
+        write!(f, "\n\n")?;
+        wording::verdict(f, self.verdict, &self.findings)
     }
 }

@@ -1,7 +1,5 @@
 //! What the trials show. Whatever they do not is `None`.
 
-use std::fmt::{self, Display};
-
 use serde::Serialize;
 use steadyframe::log::DisplaySource;
 use steadyframe::{Fate, FrameRecord, Pacing, Rate, Reason, Schedule, Status, Throttle};
@@ -14,6 +12,8 @@ use crate::decimals::{ms, rounded};
 const FEWEST_FRAMES: usize = 10;
 /// Two rates this near are the same, even on a busy machine.
 const SAME_RATE: f64 = 0.1;
+/// A report in whole hertz is off by less, as is a compositor that keeps time by a timer.
+const MISREPORTED_BY: f64 = 0.03;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -22,17 +22,6 @@ pub enum Vsync {
     Ignored,
     Forced,
     Unknown,
-}
-
-impl Display for Vsync {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Works => "works: it holds frames when on, and not when off",
-            Self::Ignored => "ignored: frames do not wait for the monitor",
-            Self::Forced => "forced: frames wait even when it is off",
-            Self::Unknown => "unknown",
-        })
-    }
 }
 
 #[derive(Debug, Serialize)]
@@ -84,14 +73,18 @@ impl Facts {
         let limited = settled(Trial::Limiter);
         let limiter_errors_ms =
             limited.iter().map(|it| ms(it.time.raw_delta().abs_diff(it.settings.target.period())));
+        // A compositor that waits after each frame also shifts its phase, but is slower than it reports.
+        let reported_hz = schedule.status().reported_refresh.map(Rate::hz);
+        let full_hz =
+            measured_hz.filter(|&hz| !reported_hz.is_some_and(|it| is_misreported(it, hz)));
         Self {
-            reported_refresh_hz: schedule.status().reported_refresh.map(Rate::hz).map(rounded),
+            reported_refresh_hz: reported_hz.map(rounded),
             measured_refresh_hz: measured_hz.map(rounded),
             vsync,
             intervals_above_1: measured_hz
                 .and_then(|hz| keeps_interval(&settled(Trial::EverySecondRefresh), hz)),
             queue_depth,
-            variable_refresh: measured_hz.and_then(|hz| stalls::is_variable(&stalled, hz)),
+            variable_refresh: full_hz.and_then(|hz| stalls::is_variable(&stalled, hz)),
             timing_source,
             limiter_error_ms: quantile(limiter_errors_ms, 0.95),
             vsync_frames: synced.len(),
@@ -100,6 +93,10 @@ impl Facts {
             latency_ms: quantile(shown.filter_map(latency_ms), 0.5),
         }
     }
+}
+
+fn is_misreported(reported_hz: f64, measured_hz: f64) -> bool {
+    (measured_hz / reported_hz - 1.0).abs() > MISREPORTED_BY
 }
 
 fn vsync(on: Option<Status>, off: &[FrameRecord]) -> Vsync {

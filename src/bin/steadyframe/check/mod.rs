@@ -1,5 +1,6 @@
 //! `steadyframe check`: is this desktop smooth?
 
+mod compositor;
 mod facts;
 mod quantile;
 mod report;
@@ -8,7 +9,8 @@ mod system;
 #[cfg(test)]
 mod tests;
 mod trials;
-mod verdict;
+
+use std::time::Duration;
 
 use anyhow::Result;
 use steadyframe::log::Wanted;
@@ -21,24 +23,21 @@ use crate::draw::{Canvas, Colour, LINE, Rect, Style};
 use crate::limits::Limits;
 use crate::output::Format;
 use crate::window::{self, Ending, View};
-use facts::Facts;
-use report::Report;
+use report::{Outcome, Report};
 use system::System;
-use trials::{LENGTH, Trial, Trials};
-use verdict::Verdict;
+use trials::{Trial, Trials, USUAL_LENGTH};
 
-pub fn run(format: Format) -> Result<()> {
-    let (limits, mut check) = (Limits::new(Some(LENGTH), None, None)?, Check(Trials::new()));
+pub fn run(duration: Option<Duration>, format: Format) -> Result<()> {
+    let length = duration.unwrap_or(USUAL_LENGTH);
+    let (limits, mut check) = (Limits::new(Some(length), None, None)?, Check(Trials::new(length)));
     let settings = Trial::Vsync.settings(60.0);
     let Ending { schedule, desktop, result, .. } =
         window::show(&mut check, settings, &window::Options::default(), &limits)?;
     result?;
     let Check(mut trials) = check;
     trials.collect(&schedule, Wanted::All)?;
-    let facts = Facts::new(&trials, &schedule);
-    let verdict = Verdict::new(&trials, &facts, schedule.can_tear());
     let (version, system) = (env!("CARGO_PKG_VERSION"), System::new(desktop));
-    format.print(&Report { version, system, facts, verdict })
+    format.print(&Report { version, outcome: Outcome::new(&trials, &schedule), system })
 }
 
 struct Check(Trials);
@@ -53,7 +52,7 @@ impl View for Check {
     }
 
     fn update(&mut self, schedule: &Schedule) {
-        let stall = self.0.stall(schedule);
+        let stall = self.0.stall(schedule.time());
         if !stall.is_zero() {
             std::thread::sleep(stall);
         }
@@ -66,12 +65,12 @@ impl View for Check {
             Style::strong(WHITE),
             "Checking. Keep this window in view.",
         );
-        canvas.text(rest.take_top(LINE + 6.0), Style::body(DIM), Trial::at(total).purpose());
+        canvas.text(rest.take_top(LINE + 6.0), Style::body(DIM), self.0.at(total).purpose());
         rest.take_top(6.0);
         let bar = rest.take_top(12.0);
         canvas.fill(bar, WELL);
         canvas.fill(
-            Rect { width: bar.width * total.div_duration_f32(LENGTH), ..bar }.within(bar),
+            Rect { width: bar.width * total.div_duration_f32(self.0.length), ..bar }.within(bar),
             SKY,
         );
     }

@@ -1,95 +1,155 @@
-//! The block to paste into a bug report.
+//! The verdict, and the block to paste into a bug report.
 
 use std::fmt::{self, Display};
 
-use crate::text::plain;
 use serde::Serialize;
-use steadyframe::log::DisplaySource;
+use steadyframe::Schedule;
+use steadyframe::analysis::{Episode, Finding, Grade, Headline, Stream, Verdict};
+use steadyframe::log::{DisplaySource, Recording, Row};
 
-use super::facts::Facts;
+use super::facts::{Facts, Vsync};
 use super::system::System;
-use super::verdict::Verdict;
-use crate::wording::{count, figure};
+use super::trials::{Trial, Trials};
+use crate::wording::{self, WIDTH, as_text, figure, list, refresh_rates, rows};
+
+const UNSEEN: &str = "This system does not tell when frames reach the screen. So the check saw any stall \
+    of the program's, but not a frame that a compositor or the monitor dropped or repeated after that.";
 
 #[derive(Serialize)]
 pub struct Report {
     pub version: &'static str,
+    #[serde(flatten)]
+    pub outcome: Outcome,
     pub system: System,
+}
+
+#[derive(Serialize)]
+pub struct Outcome {
+    #[serde(serialize_with = "as_text")]
+    pub verdict: Headline,
+    pub grade: Option<Grade>,
+    pub episodes: Vec<Episode>,
+    pub findings: Vec<Finding>,
     #[serde(flatten)]
     pub facts: Facts,
-    #[serde(flatten)]
-    pub verdict: Verdict,
+}
+
+impl Outcome {
+    pub fn new(trials: &Trials, schedule: &Schedule) -> Self {
+        let (facts, can_tear) = (Facts::new(trials, schedule), schedule.can_tear());
+        let judge = |rows| Verdict::with_monitor(&Stream::from(&Recording::of(rows, can_tear)));
+        let mut all = judge(trials.rows(can_tear));
+        // What is no fault describes a run of one pace, so it is told of the first trial alone.
+        all.findings.retain(|it| it.kind.is_fault());
+        if all.findings.is_empty() {
+            let first = judge(trials.frames_of(Trial::Vsync).iter().map(Row::new).collect());
+            all.findings.extend(first.findings.into_iter().filter(|it| !it.kind.is_fault()));
+        }
+        let (verdict, Verdict { grade, episodes, findings, .. }) = (all.headline(), all);
+        Self { verdict, grade, episodes, findings, facts }
+    }
 }
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "steadyframe {} check", self.version)?;
-        for lines in [&self.system_lines()[..], &self.fact_lines()] {
-            lines.iter().try_for_each(|(name, text)| writeln!(f, "  {name:18} {}", plain(text)))?;
-            writeln!(f)?;
+        let Outcome { verdict, findings, facts, .. } = &self.outcome;
+        wording::verdict(f, *verdict, findings)?;
+        let is_estimated = facts.timing_source == DisplaySource::Estimated;
+        let next = (!verdict.is_fault())
+            .then_some("If a game stutters, capture it and run `steadyframe report`.");
+        for paragraph in is_estimated.then_some(UNSEEN).into_iter().chain(next) {
+            write!(f, "\n{}", textwrap::fill(paragraph, WIDTH))?;
         }
-        write!(f, "{}", self.verdict)
-    }
-}
+        write!(f, "\n\nsteadyframe {} check", self.version)?;
 
-impl Report {
-    fn system_lines(&self) -> [(&str, String); 7] {
-        let System { os, desktop, session, shown_on, overrides, .. } = &self.system;
-        let mut windows = shown_on.window_system.to_owned();
-        windows.extend(desktop.as_ref().map(|name| format!(", {name}")));
-        windows.extend(session.as_ref().map(|kind| format!(", session type {kind}")));
-        let monitor = shown_on.monitor.as_ref().map(|it| {
-            let name = it.name.as_deref().unwrap_or("unnamed");
-            format!("{name}, {}x{} at scale {:.2}", it.width, it.height, it.scale)
-        });
-        let overrides = Vec::from_iter(overrides.iter().map(|(name, it)| format!("{name}={it}")));
-        [
-            ("system", os.clone()),
-            ("window system", windows),
-            ("GL vendor", shown_on.gl.vendor.clone()),
-            ("GL renderer", shown_on.gl.renderer.clone()),
-            ("GL version", shown_on.gl.version.clone()),
-            ("monitor", known(monitor)),
-            ("overrides", if overrides.is_empty() { "none".into() } else { overrides.join(" ") }),
-        ]
-    }
-
-    fn fact_lines(&self) -> [(&str, String); 9] {
-        let facts = &self.facts;
-        let either =
-            |answer: Option<bool>, yes, no| known(answer.map(|it| if it { yes } else { no }));
-        let (source, basis) = match facts.timing_source {
-            DisplaySource::PresentationTime => ("measured, by the compositor", ""),
-            DisplaySource::SyncControl => ("measured, by GLX sync control", ""),
-            _ => ("estimated, from when swaps return", ", estimated"),
+        let System { os, desktop, session, compositor, shown_on, overrides, sleep_ms } =
+            &self.system;
+        let monitor = shown_on.monitor.as_ref();
+        let is_other =
+            |hz: &&f64| facts.reported_refresh_hz.is_none_or(|now| (*hz - now).abs() > 0.01);
+        let other_modes = monitor.into_iter().flat_map(|it| &it.modes_hz).filter(is_other);
+        let either = |answer: Option<bool>, yes: &str, no: &str| {
+            answer.map(|it| if it { yes } else { no }.into())
         };
-        let [reported, measured] = [(facts.reported_refresh_hz, 2), (facts.measured_refresh_hz, 3)]
-            .map(|(hz, decimals)| figure(hz, decimals, " Hz"));
-        let [sleep, error] =
-            [self.system.sleep_ms, facts.limiter_error_ms].map(|ms| figure(ms, 3, " ms"));
-        let missed = facts
-            .missed_refreshes
-            .map(|it| format!("{it} in {} frames with vsync", facts.vsync_frames));
-        [
-            ("refresh rate", format!("reported {reported}, measured {measured}")),
-            ("vsync", facts.vsync.to_string()),
-            (
-                "intervals above 1",
-                either(facts.intervals_above_1, "work", "do not work; a timer stands in"),
-            ),
-            ("queue depth", known(facts.queue_depth.map(|it| count(it.into(), "frame", "frames")))),
-            ("variable refresh", either(facts.variable_refresh, "on", "not for this window")),
-            ("display times", source.into()),
-            (
-                "timer precision",
-                format!("a 1 ms sleep takes {sleep}; the limiter's p95 error is {error}"),
-            ),
-            ("missed refreshes", known(missed)),
-            ("latency", known(facts.latency_ms.map(|ms| format!("{ms:.1} ms with vsync{basis}")))),
-        ]
+        let vsync = match facts.vsync {
+            Vsync::Works => Some("works: it holds frames when on, and not when off"),
+            Vsync::Ignored => Some("ignored: frames do not wait for the monitor"),
+            Vsync::Forced => Some("forced: frames wait even when it is off"),
+            Vsync::Unknown => None,
+        };
+        let source = match facts.timing_source {
+            DisplaySource::PresentationTime => "measured, by the compositor",
+            DisplaySource::SyncControl => "measured, by GLX sync control",
+            _ => "estimated, from when swaps return",
+        };
+        rows(
+            f,
+            &[
+                ("system", Some(os.clone())),
+                (
+                    "window system",
+                    list([
+                        Some(shown_on.window_system.into()),
+                        desktop.clone(),
+                        session.as_ref().map(|it| format!("session type {it}")),
+                    ]),
+                ),
+                ("compositor", compositor.clone()),
+                (
+                    "GL driver",
+                    list([&shown_on.gl.vendor, &shown_on.gl.renderer].map(|it| Some(it.clone()))),
+                ),
+                ("GL version", Some(shown_on.gl.version.clone())),
+                (
+                    "overrides",
+                    list(overrides.iter().map(|(name, it)| Some(format!("{name}={it}")))),
+                ),
+                (
+                    "monitor",
+                    monitor.and_then(|it| {
+                        list([
+                            it.name.clone(),
+                            Some(format!("{}x{} at scale {:.2}", it.width, it.height, it.scale)),
+                        ])
+                    }),
+                ),
+                (
+                    "refresh rate",
+                    refresh_rates(facts.reported_refresh_hz, facts.measured_refresh_hz),
+                ),
+                (
+                    "other modes",
+                    list(other_modes.map(|&hz| figure(Some(hz), 2, " Hz")))
+                        .or(monitor.map(|_| "none are listed".into())),
+                ),
+                ("vsync", vsync.map(String::from)),
+                (
+                    "intervals above 1",
+                    either(facts.intervals_above_1, "work", "do not work; a timer stands in"),
+                ),
+                ("variable refresh", either(facts.variable_refresh, "on", "not for this window")),
+                ("queued frames", facts.queue_depth.map(|it| it.to_string())),
+                (
+                    "latency",
+                    figure(
+                        facts.latency_ms,
+                        1,
+                        if is_estimated { " ms with vsync, estimated" } else { " ms with vsync" },
+                    ),
+                ),
+                (
+                    "missed refreshes",
+                    facts
+                        .missed_refreshes
+                        .map(|it| format!("{it} in {} frames with vsync", facts.vsync_frames)),
+                ),
+                ("display times", Some(source.into())),
+                ("a 1 ms sleep", figure(*sleep_ms, 3, " ms")),
+                (
+                    "limiter error",
+                    figure(facts.limiter_error_ms, 3, " ms or less in 95% of frames"),
+                ),
+            ],
+        )
     }
-}
-
-fn known(value: Option<impl Display>) -> String {
-    value.map_or("unknown".into(), |value| value.to_string())
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::quantile::quantile;
+use super::{compositor, quantile::quantile};
 use crate::decimals::ms;
 use crate::window::Desktop;
 
@@ -30,6 +30,7 @@ pub struct System {
     pub desktop: Option<String>,
     /// `wayland` with the window system `X11` is Xwayland.
     pub session: Option<String>,
+    pub compositor: Option<String>,
     #[serde(flatten)]
     pub shown_on: Desktop,
     pub overrides: BTreeMap<&'static str, String>,
@@ -49,6 +50,7 @@ impl System {
             os: format!("{} {}, {}", os.os_type(), os.version(), std::env::consts::ARCH),
             desktop: setting("XDG_CURRENT_DESKTOP"),
             session: setting("XDG_SESSION_TYPE"),
+            compositor: compositor::name(shown_on.window_system).map(word),
             shown_on,
             overrides: OVERRIDES.iter().filter_map(|&name| Some((name, setting(name)?))).collect(),
             sleep_ms: quantile((0..15).map(sleep_ms), 0.5),
@@ -56,9 +58,12 @@ impl System {
     }
 }
 
-/// A variable can hold anything, so only a plain word is passed on.
 fn setting(name: &str) -> Option<String> {
-    let value = std::env::var_os(name)?.to_string_lossy().into_owned();
-    let is_word = value.chars().all(|it| it.is_ascii_alphanumeric() || ":-".contains(it));
-    Some(if is_word && (1..=24).contains(&value.len()) { value } else { "(set)".into() })
+    Some(word(std::env::var_os(name)?.to_string_lossy().into_owned()))
+}
+
+/// A variable or a name can hold anything, so only plain words are passed on.
+fn word(value: String) -> String {
+    let is_word = value.chars().all(|it| it.is_ascii_alphanumeric() || ":-_ ".contains(it));
+    if is_word && (1..=24).contains(&value.len()) { value } else { "(set)".into() }
 }

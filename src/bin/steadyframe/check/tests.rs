@@ -5,7 +5,7 @@ use std::time::Duration;
 use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Load, Machine, Model};
 use steadyframe::{Pacer, Rate};
 
-use super::facts::Vsync;
+use super::facts::{Facts, Vsync};
 use super::*;
 
 fn hz(hz: f64) -> Rate {
@@ -18,33 +18,38 @@ fn monitor(refresh_hz: f64) -> Model {
     Model { load, swap_jitter, ..Model::new(hz(refresh_hz)) }
 }
 
-/// The facts, and the kinds of the faults.
-fn check_for(model: Model, length: Duration) -> (Facts, Vec<&'static str>) {
-    let (mut machine, mut trials) = (Machine::new(model), Trials::new());
+/// `meddle` gets the machine before each frame, and the seconds that have passed.
+fn outcome(model: Model, length: Duration, mut meddle: impl FnMut(&mut Machine, f64)) -> Outcome {
+    let (mut machine, mut trials) = (Machine::new(model), Trials::new(length.max(USUAL_LENGTH)));
     let mut pacer = Pacer::with_clock(Trial::Vsync.settings(60.0), machine.clock());
     while pacer.schedule().time().total() < length {
+        meddle(&mut machine, pacer.schedule().time().total().as_secs_f64());
         machine.inform(pacer.schedule_mut());
-        let frame = pacer.begin_frame().frame_count();
-        machine.clock().advance(trials.stall(pacer.schedule()));
+        let time = pacer.begin_frame();
+        machine.clock().advance(trials.stall(time));
         machine.work();
         pacer.acquire(|| machine.acquire());
         let interval = pacer.schedule().swap_interval();
-        pacer.present(|| machine.swap(frame, interval));
+        pacer.present(|| machine.swap(time.frame_count(), interval));
         trials.advance(pacer.schedule_mut(), machine.clock().now()).unwrap();
     }
     trials.collect(pacer.schedule(), Wanted::All).unwrap();
-    let facts = Facts::new(&trials, pacer.schedule());
-    let findings = Verdict::new(&trials, &facts, pacer.schedule().can_tear()).findings;
-    (facts, findings.iter().filter(|it| it.fault).map(|it| it.kind).collect())
+    Outcome::new(&trials, pacer.schedule())
+}
+
+/// The facts, and the kinds of the faults.
+fn check_for(model: Model, length: Duration) -> (Facts, Vec<&'static str>) {
+    let Outcome { facts, findings, .. } = outcome(model, length, |_, _| {});
+    (facts, findings.iter().filter(|it| it.kind.is_fault()).map(|it| it.kind.name()).collect())
 }
 
 fn check(model: Model) -> (Facts, Vec<&'static str>) {
-    check_for(model, LENGTH)
+    check_for(model, USUAL_LENGTH)
 }
 
 #[test]
 fn each_driver_and_queue_is_told_on_any_monitor() {
-    for refresh_hz in [30.0, 59.94, 75.0, 144.0, 240.0] {
+    for refresh_hz in [50.0, 59.94, 75.0, 144.0, 240.0] {
         for (queue, blocking) in (1..=3).flat_map(|it| [(it, Blocking::Swap), (it, Blocking::Draw)])
         {
             for (driver, vsync, intervals, faults) in [
@@ -77,11 +82,13 @@ fn each_driver_and_queue_is_told_on_any_monitor() {
 }
 
 #[test]
-fn a_wrong_report_is_a_fault_and_a_rounded_or_missing_one_is_not() {
+fn a_wrong_report_or_a_slow_mode_is_a_fault_and_a_rounded_or_missing_one_is_not() {
     for (refresh_hz, reported_hz, faults) in [
         (144.0, 60.0, &["refresh-misreported"][..]),
         (60.0, 144.0, &["refresh-misreported"]),
         (59.94, 59.0, &[]),
+        (39.6, 60.0, &["refresh-misreported"]),
+        (30.0, 30.0, &["slow-monitor"]),
         (75.0, 0.0, &[]),
     ] {
         let (facts, found) =
@@ -89,6 +96,7 @@ fn a_wrong_report_is_a_fault_and_a_rounded_or_missing_one_is_not() {
         assert!((facts.measured_refresh_hz.unwrap() - refresh_hz).abs() < 0.05, "{facts:?}");
         assert!((facts.latency_ms.unwrap() - 1e3 / refresh_hz).abs() < 0.05, "{facts:?}");
         assert_eq!((facts.vsync, facts.queue_depth, &found[..]), (Vsync::Works, Some(1), faults));
+        assert_eq!(facts.variable_refresh.is_none(), faults == ["refresh-misreported"]);
     }
 }
 
@@ -117,6 +125,32 @@ fn a_stutter_is_a_fault() {
 }
 
 #[test]
+fn a_stop_in_any_trial_is_told_with_its_time() {
+    for (length_s, stop_s) in [3.0, 5.5, 6.0, 7.3, 9.5, 11.0, 12.0, 13.5]
+        .map(|it| (14, it))
+        .into_iter()
+        .chain([(60, 40.0)])
+    {
+        let mut stop = Some(Duration::from_millis(200));
+        let Outcome { verdict, episodes, .. } =
+            outcome(monitor(60.0), Duration::from_secs(length_s), |machine, at_s| {
+                machine.clock().advance(stop.take_if(|_| at_s >= stop_s).unwrap_or_default());
+            });
+        let is_told = episodes.len() == 1 && (episodes[0].from_seconds - stop_s).abs() < 0.3;
+        assert!(verdict.is_fault() && is_told, "{stop_s}: {verdict} {episodes:?}");
+    }
+}
+
+#[test]
+fn a_lapse_of_vsync_is_told_with_its_time() {
+    let mut lapse = Some(Duration::from_secs(6));
+    let Outcome { findings, .. } = outcome(monitor(60.0), USUAL_LENGTH, |machine, at_s| {
+        lapse.take_if(|_| at_s >= 7.0).into_iter().for_each(|span| machine.lapse_for(span));
+    });
+    assert!(findings[0].message.contains("From 7."), "{findings:?}");
+}
+
+#[test]
 fn what_was_not_tried_is_unknown() {
     let (facts, found) = check_for(monitor(60.0), Duration::from_millis(100));
     assert_eq!((facts.vsync, facts.measured_refresh_hz, found), (Vsync::Unknown, None, vec![]));
@@ -131,9 +165,9 @@ fn what_was_not_tried_is_unknown() {
 #[test]
 fn the_progress_fits_its_window() {
     let mut schedule = Schedule::new(Trial::Vsync.settings(60.0));
-    for second in 0..=LENGTH.as_secs() {
+    for second in 0..=USUAL_LENGTH.as_secs() {
         schedule.begin_frame(steadyframe::Timestamp::ZERO + Duration::from_secs(second));
-        let draw = |canvas: &mut Canvas| Check(Trials::new()).draw(&schedule, canvas);
+        let draw = |canvas: &mut Canvas| Check(Trials::new(USUAL_LENGTH)).draw(&schedule, canvas);
         Canvas::default().assert_tidy(Check::SMALLEST, "check", draw);
     }
 }

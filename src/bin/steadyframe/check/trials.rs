@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use anyhow::Result;
-use steadyframe::log::{Recorder, Row, Wanted};
-use steadyframe::{FrameRecord, Mode, Notice, Rate, Schedule, Settings, Timestamp};
+use steadyframe::log::{DisplaySource, Recorder, Row, Wanted};
+use steadyframe::{FrameRecord, Mode, Rate, Reason, Schedule, Settings, Time, Timestamp};
 
 /// A stall of this many refreshes empties any driver's queue.
 pub const STALL_REFRESHES: f64 = 5.0;
@@ -24,22 +24,21 @@ pub enum Trial {
     Limiter,
 }
 
-/// Each with the second at which it ends. A compositor may take 2 s to show a first frame.
+/// Each with its length in seconds. A compositor may take 2 s to show a first frame.
 const PLAN: [(Trial, f64); 5] = [
     (Trial::Vsync, 5.0),
-    (Trial::Stalls, 8.5),
-    (Trial::EverySecondRefresh, 10.5),
-    (Trial::Uncapped, 12.0),
-    (Trial::Limiter, 14.0),
+    (Trial::Stalls, 3.5),
+    (Trial::EverySecondRefresh, 2.0),
+    (Trial::Uncapped, 1.5),
+    (Trial::Limiter, 2.0),
 ];
-pub const LENGTH: Duration = Duration::from_secs(14);
+pub const USUAL_LENGTH: Duration = Duration::from_secs(14);
+/// The desktop is still busy with the new window for this long.
+const OPENING: Duration = Duration::from_secs(1);
+/// A stall that takes this much longer than was asked had another stall inside it.
+const OVERSLEPT: Duration = Duration::from_millis(40);
 
 impl Trial {
-    pub fn at(total: Duration) -> Self {
-        let running = PLAN.iter().find(|(_, end_s)| total.as_secs_f64() < *end_s);
-        running.map_or(Self::Limiter, |(trial, _)| *trial)
-    }
-
     pub fn purpose(self) -> &'static str {
         match self {
             Self::Vsync => "Measuring the refresh rate, with vsync",
@@ -69,38 +68,50 @@ impl Trial {
 
 /// Takes a schedule through the trials.
 pub struct Trials {
+    pub length: Duration,
     recorder: Recorder,
     frames: Vec<FrameRecord>,
-    pub notices: Vec<Notice>,
     refresh_hz: f64,
 }
 
 impl Trials {
-    pub fn new() -> Self {
+    pub fn new(length: Duration) -> Self {
         // Growing would stall a frame, which only the uncapped trial can afford.
-        let frames = Vec::with_capacity(1 << 14);
-        Self { recorder: Recorder::new(), frames, notices: Vec::new(), refresh_hz: 60.0 }
+        let frames = Vec::with_capacity(500 * (length.as_secs() as usize + 20));
+        Self { length, recorder: Recorder::new(), frames, refresh_hz: 60.0 }
     }
 
-    /// How long the frame that has begun is to stall. The stalls end at all phases of a refresh.
-    pub fn stall(&self, schedule: &Schedule) -> Duration {
-        let (time, golden) = (schedule.time(), (5.0_f64.sqrt() - 1.0) / 2.0);
-        if Trial::at(time.total()) != Trial::Stalls || time.frame_count() % FRAMES_PER_STALL > 0 {
+    /// A longer check gives all of its extra time to vsync, and a shorter one shortens every trial.
+    pub fn at(&self, total: Duration) -> Trial {
+        let left_s = self.length.saturating_sub(total).as_secs_f64();
+        let mut left_s = left_s * USUAL_LENGTH.div_duration_f64(self.length).max(1.0);
+        let running = PLAN.iter().rev().find(|(_, seconds)| {
+            left_s -= seconds;
+            left_s <= 0.0
+        });
+        running.map_or(Trial::Vsync, |(trial, _)| *trial)
+    }
+
+    /// How long the frame of this `time` is to stall. The stalls end at all phases of a refresh.
+    pub fn stall(&self, time: Time) -> Duration {
+        if self.at(time.total()) != Trial::Stalls
+            || !time.frame_count().is_multiple_of(FRAMES_PER_STALL)
+        {
             return Duration::ZERO;
         }
+        let golden = (5.0_f64.sqrt() - 1.0) / 2.0;
         let phase = (golden * (time.frame_count() / FRAMES_PER_STALL) as f64).fract();
         Duration::from_secs_f64((STALL_REFRESHES + STALL_SPREAD * phase) / self.refresh_hz)
     }
 
     /// Call it between frames.
     pub fn advance(&mut self, schedule: &mut Schedule, now: Timestamp) -> Result<()> {
-        let (trial, status) = (Trial::at(schedule.time().total()), schedule.status());
+        let (trial, status) = (self.at(schedule.time().total()), schedule.status());
         if trial == Trial::Vsync {
             let reported = status.reported_refresh.unwrap_or(Rate::HZ_60);
             self.refresh_hz = status.measured_refresh_hz.unwrap_or(reported.hz());
         }
         schedule.set_settings(trial.settings(self.refresh_hz));
-        self.notices.extend(std::iter::from_fn(|| schedule.take_notice()));
         self.collect(schedule, Wanted::Settled(now))
     }
 
@@ -111,11 +122,56 @@ impl Trials {
         })?)
     }
 
+    /// Every frame, without what the later trials do on purpose. They stall, which sets off the pacer's
+    /// probes and upsets its estimates, and they switch vsync off, which tears or judders.
+    pub fn rows(&self, can_tear: bool) -> Vec<Row> {
+        let row = |(index, frame): (usize, &FrameRecord)| {
+            // There is nothing to draw, so time in a frame is time for which the program was stopped.
+            let mut row = Row::new(frame);
+            (row.work_ms, row.gpu_ms) = (0.0, None);
+            if self.at(frame.time.total()) == Trial::Vsync {
+                row.after_hidden |= u8::from(frame.time.total() < OPENING);
+                return row;
+            }
+            if row.display_source == DisplaySource::Estimated || row.mode != Mode::Vsync {
+                (row.display_ms, row.display_source) =
+                    (Some(row.start_ms), DisplaySource::Estimated);
+            }
+            (row.delta_ms, row.missed_refreshes, row.swap_interval) =
+                (0.0, 0, row.swap_interval.max(1));
+            // A compositor that was left idle asks for a frame at once, which is no lapse of vsync.
+            if !can_tear && row.reason == Reason::VsyncIgnored {
+                row.reason = Reason::Requested;
+            }
+            row.after_hidden |= u8::from(
+                self.frames[index.saturating_sub(1)..=index].iter().any(|it| self.is_held_up(it)),
+            );
+            row
+        };
+        self.frames.iter().enumerate().map(row).collect()
+    }
+
+    /// Whether a frame was slow on purpose, and by no more than that. The pacer pauses for a few
+    /// refreshes when it probes, as it does where an interval of 2 is not kept.
+    fn is_held_up(&self, frame: &FrameRecord) -> bool {
+        let refreshes = |count: f64| Duration::from_secs_f64(count / self.refresh_hz);
+        let may_probe = frame.status.reason == Reason::Probing
+            || self.at(frame.time.total()) == Trial::EverySecondRefresh;
+        let pause =
+            if may_probe && frame.wait > refreshes(2.5) { refreshes(4.0) } else { Duration::ZERO };
+        let asked = self.stall(frame.time) + pause;
+        !asked.is_zero()
+            && frame.wait + frame.work + frame.swap < asked + refreshes(1.0) + OVERSLEPT
+    }
+
     /// The frames that were paced as `trial` asks.
     pub fn frames_of(&self, trial: Trial) -> Vec<FrameRecord> {
         let settings = trial.settings(self.refresh_hz);
-        let is_of =
-            |it: &&FrameRecord| Trial::at(it.time.total()) == trial && it.settings == settings;
+        let is_of = |it: &&FrameRecord| {
+            self.at(it.time.total()) == trial
+                && it.settings == settings
+                && (trial == Trial::Vsync || it.status.reason != Reason::VsyncIgnored)
+        };
         self.frames.iter().filter(is_of).copied().collect()
     }
 }

@@ -86,6 +86,9 @@ pub struct LiveArgs {
 
 #[derive(Debug, Args)]
 pub struct CheckArgs {
+    /// How long to watch, from 5 to 600 seconds. Watch longer for a rare stutter [default: 14]
+    #[arg(long, value_name = "SECONDS", value_parser = values::check_seconds)]
+    pub duration: Option<Duration>,
     /// Print JSON
     #[arg(long)]
     json: bool,

@@ -29,7 +29,7 @@ impl LiveArgs {
 }
 
 impl CheckArgs {
-    pub fn format(self) -> Format {
+    pub fn format(&self) -> Format {
         format(self.json)
     }
 }

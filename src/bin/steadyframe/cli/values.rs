@@ -26,6 +26,10 @@ pub fn seconds(text: &str) -> Parsed<Duration> {
     within(text, 0.001..=1e8, "seconds").map(Duration::from_secs_f64)
 }
 
+pub fn check_seconds(text: &str) -> Parsed<Duration> {
+    within(text, 5.0..=600.0, "seconds").map(Duration::from_secs_f64)
+}
+
 pub fn moment(text: &str) -> Parsed<f64> {
     within(text, 0.0..=1e8, "seconds")
 }

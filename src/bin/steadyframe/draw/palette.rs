@@ -14,6 +14,9 @@ pub const BLUE: Colour = rgb(0x0072b2);
 pub const NAVY: Colour = rgb(0x14347a);
 pub const ORANGE: Colour = rgb(0xe69f00);
 pub const YELLOW: Colour = rgb(0xf0e442);
+pub const GREEN: Colour = rgb(0x4cc38a);
+pub const PINK: Colour = rgb(0xcc79a7);
+pub const VIOLET: Colour = rgb(0x7489ff);
 
 const fn rgb(hex: u32) -> Colour {
     let [_, red, green, blue] = hex.to_be_bytes();

@@ -2,12 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use steadyframe::analysis::Kind;
+use steadyframe::analysis::Headline;
 use steadyframe::sim::Load;
 use steadyframe::{Limiter, Mode, Motion, Pacing, Rate, Reason, Schedule, Settings};
 
 use super::graph::{self, Graph};
-use super::judge;
 use super::readings::{Readings, Screen, Split};
 use crate::draw::palette::{DIM, ORANGE, PANEL, RULE, SKY, WHITE, YELLOW};
 use crate::draw::{Canvas, LINE, Rect, Style};
@@ -28,7 +27,7 @@ pub struct Hud {
 pub struct Circumstances {
     pub asked: Mode,
     pub load: Load,
-    pub finding: Option<Kind>,
+    pub verdict: Headline,
 }
 
 impl Hud {
@@ -59,8 +58,8 @@ impl Hud {
         top.take_right(MARGIN);
         self.headline(canvas, top.take_top(HEADING), schedule);
         reason(canvas, top.take_top(LINE), schedule, now.asked);
-        let colour = if now.finding.is_some_and(Kind::is_fault) { ORANGE } else { WHITE };
-        canvas.text(top, Style::body(colour), judge::in_a_line(now.finding));
+        let colour = if now.verdict.is_fault() { ORANGE } else { WHITE };
+        canvas.text(top, Style::body(colour), now.verdict);
 
         let target_ms = schedule.status().frame_hz.map(|hz| (1e3 / hz) as f32);
         let usual_ms = 1e3 / self.readings.time.fps().max(1.0) as f32;

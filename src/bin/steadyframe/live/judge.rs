@@ -1,10 +1,10 @@
-//! The current finding. Judging allocates and takes a while, so it has a thread of its own.
+//! The current verdict. Judging allocates and takes a while, so it has a thread of its own.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use steadyframe::analysis::{Kind, Stream, Verdict};
+use steadyframe::analysis::{Headline, Stream, Verdict};
 use steadyframe::log::{Recording, Row};
 
 const EVERY: Duration = Duration::from_secs(1);
@@ -17,14 +17,15 @@ pub struct Judge(Arc<Mutex<Docket>>);
 struct Docket {
     rows: VecDeque<Row>,
     can_tear: bool,
-    finding: Option<Kind>,
+    verdict: Headline,
 }
 
 impl Judge {
     /// The thread ends soon after the judge is dropped.
     pub fn start() -> Self {
         let rows = VecDeque::with_capacity(MOST_ROWS);
-        let docket = Arc::new(Mutex::new(Docket { rows, can_tear: true, finding: None }));
+        let docket =
+            Arc::new(Mutex::new(Docket { rows, can_tear: true, verdict: Headline::default() }));
         let weak = Arc::downgrade(&docket);
         std::thread::spawn(move || {
             while weak.upgrade().map(|docket| Self(docket).decide()).is_some() {
@@ -38,7 +39,7 @@ impl Judge {
         let mut docket = self.docket();
         if docket.rows.back().is_some_and(|before| !is_of_one_run(before, &row)) {
             docket.rows.clear();
-            docket.finding = None;
+            docket.verdict = Headline::default();
         }
         while docket.rows.len() == MOST_ROWS
             || docket.rows.front().is_some_and(|oldest| row.start_ms - oldest.start_ms > SPAN_MS)
@@ -49,8 +50,8 @@ impl Judge {
         docket.can_tear = can_tear;
     }
 
-    pub fn finding(&self) -> Option<Kind> {
-        self.docket().finding
+    pub fn verdict(&self) -> Headline {
+        self.docket().verdict
     }
 
     fn decide(&self) {
@@ -62,7 +63,7 @@ impl Judge {
         let verdict = Verdict::of(&Stream::from(&Recording::of(rows, can_tear)));
         let mut docket = self.docket();
         if docket.rows.front().is_some_and(|oldest| oldest.frame <= last.frame) {
-            docket.finding = verdict.findings.first().map(|finding| finding.kind);
+            docket.verdict = verdict.headline();
         }
     }
 
@@ -75,33 +76,6 @@ fn is_of_one_run(before: &Row, row: &Row) -> bool {
     (before.frame + 1, before.mode, before.target_hz) == (row.frame, row.mode, row.target_hz)
 }
 
-pub fn in_a_line(finding: Option<Kind>) -> &'static str {
-    match finding.unwrap_or(Kind::TooLittleEvidence) {
-        Kind::TooLittleEvidence => "Too few frames to judge yet.",
-        Kind::Steady => "Steady: nothing to fix.",
-        Kind::ChangingRate => "The frame rate is changing.",
-        Kind::DroppedFrames => "Some frames are never shown.",
-        Kind::VsyncIgnored => "The driver ignores vsync.",
-        Kind::VsyncForced => "The driver forces vsync on.",
-        Kind::SlowMonitor => "The monitor is too slow for the target.",
-        Kind::OverBudget => "The work does not fit in a frame.",
-        Kind::OffTarget => "The limiter misses its target.",
-        Kind::CoarseTimer => "The timer wakes frames late.",
-        Kind::LowRate => "The frame rate is low.",
-        Kind::SlowStretch => "Frames were slow for a while.",
-        Kind::RecurringHitch => "A hitch comes at regular times.",
-        Kind::Irregular => "Frames come irregularly.",
-        Kind::Beat => "Frames and refreshes beat: a jerk now and then.",
-        Kind::UnevenCadence => "Judder: frames last unequal numbers of refreshes.",
-        Kind::UnevenDisplay => "Frames reach the screen unevenly.",
-        Kind::NoisyDelta => "The delta is noisier than the screen.",
-        Kind::WrongSpeed => "The picture moves at the wrong speed.",
-        Kind::UnevenWork => "Uneven work shows on the screen.",
-        Kind::AnimationError => "The motion does not match the screen.",
-        other => other.name(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use steadyframe::sim::{Hitch, Load, Model, Simulation};
@@ -110,7 +84,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_finding_follows_the_latest_frames() {
+    fn the_verdict_follows_the_latest_frames() {
         let hitch = Hitch { length: Duration::from_millis(50), every: Duration::from_secs(1) };
         let (judge, model) = (Judge::start(), Model::new(Rate::HZ_60));
         let mut simulation = Simulation::new(Settings::default(), model);
@@ -120,14 +94,16 @@ mod tests {
                 judge.hear(Row::new(simulation.schedule().recent_frames().last().unwrap()), true);
             }
         };
-        for (hitch, kind) in [(Some(hitch), Kind::RecurringHitch), (None, Kind::Steady)] {
+        for (hitch, words) in
+            [(Some(hitch), "Stutters: a hitch keeps coming back."), (None, "Smooth.")]
+        {
             simulation.change_model(|it| it.load = Load { hitch, ..model.load });
             run(&mut simulation, 700);
             judge.decide();
-            assert_eq!(judge.finding(), Some(kind));
+            assert_eq!(judge.verdict().to_string(), words);
         }
         simulation.schedule_mut().set_settings(Settings::new(Mode::Limiter, Rate::HZ_60));
         run(&mut simulation, 1);
-        assert_eq!(in_a_line(judge.finding()), in_a_line(None));
+        assert_eq!(judge.verdict(), Headline::default());
     }
 }

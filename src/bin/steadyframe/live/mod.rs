@@ -62,7 +62,7 @@ pub fn run(options: &Options) -> Result<()> {
     let finished = live.journal.finish(&mut schedule, Row::new);
     result?;
     let (recording, notices) = finished?;
-    options.format.print(&Summary::new(&schedule, elapsed, &recording, notices))
+    options.format.print(&Summary::new(&schedule, elapsed, &recording, notices, live.new_titles_s))
 }
 
 struct Live {
@@ -72,6 +72,8 @@ struct Live {
     lanes: Lanes,
     judge: Judge,
     title: Title,
+    /// When the title changed, so that the summary can tell which stalls followed.
+    new_titles_s: Vec<f64>,
     hud: Hud,
     hud_shown: bool,
     help_shown: bool,
@@ -93,6 +95,7 @@ impl Live {
             lanes: Lanes::new(),
             judge: Judge::start(),
             title: Title::default(),
+            new_titles_s: Vec::new(),
             hud: Hud::new(),
             hud_shown: true,
             help_shown: false,
@@ -145,7 +148,7 @@ impl View for Live {
             help::draw(canvas, stage);
         }
         if let Some((panel, caption, hints)) = hud_areas {
-            let now = Circumstances { asked: self.asked.mode, load, finding: self.judge.finding() };
+            let now = Circumstances { asked: self.asked.mode, load, verdict: self.judge.verdict() };
             self.hud.draw(canvas, panel, schedule, now);
             canvas.fill(caption, PANEL);
             let text = Caption { scene: self.scene, schedule, lanes: &self.lanes };
@@ -159,7 +162,9 @@ impl View for Live {
     }
 
     fn new_title(&mut self, schedule: &Schedule) -> Option<String> {
-        self.title.news(schedule)
+        let title = self.title.news(schedule)?;
+        self.new_titles_s.push(schedule.time().total().as_secs_f64());
+        Some(title)
     }
 
     fn key(&mut self, key: Key<&str>, schedule: &mut Schedule) {

@@ -1,165 +1,233 @@
-//! The report as an SVG: steps on the screen and between presents, with the hitches marked; their
-//! distribution; and animation error.
+//! The report as an SVG that stands alone: each run's verdict over its frames, and then the percentiles
+//! of all of them.
 
 use std::ops::Range;
 
 use anyhow::Result;
 use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
-
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 use steadyframe::analysis::{Basis, Frame};
 
-use super::Entry;
+use super::{Entry, text};
+use crate::draw::Colour;
+use crate::draw::palette::{self, BACKDROP, DIM, ORANGE, PANEL, RULE, WELL};
 use crate::output;
+use crate::wording::{figure, list};
 
 const WIDTH: u32 = 1000;
-const PANEL_HEIGHT: u32 = 250;
-const LEGEND_LINE: u32 = 20;
+const MARGIN: u32 = 10;
+const LINE: u32 = 20;
+/// The characters of a finding that fit in a line.
+const COLUMNS: usize = 128;
 /// Each run is thinned to its lowest and highest frame in this many slices of time.
 const SLICES: f64 = 900.0;
-/// Only this many of a run's hitches are marked, the longest.
-const MARKS: usize = 100;
-const BINS: usize = 150;
-/// Okabe and Ito's palette, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 6] = [
-    RGBColor(0x00, 0x72, 0xb2),
-    RGBColor(0xe6, 0x9f, 0x00),
-    RGBColor(0x00, 0x9e, 0x73),
-    RGBColor(0xcc, 0x79, 0xa7),
-    RGBColor(0x00, 0x00, 0x00),
-    RGBColor(0x56, 0xb4, 0xe9),
-];
-const INK: RGBColor = RGBColor(0x22, 0x28, 0x35);
-const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xee);
+/// Orange is kept for stutter.
+const COLOURS: [Colour; 6] =
+    [palette::SKY, palette::GREEN, palette::YELLOW, palette::PINK, palette::WHITE, palette::VIOLET];
 
 type Line = Vec<(f64, f64)>;
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-
-struct Panel {
-    title: &'static str,
-    x_label: &'static str,
-    y_label: &'static str,
-    x: Range<f64>,
-    lines: Vec<Line>,
-    /// For each line, points to ring.
-    marks: Vec<Line>,
-    y_text: fn(&f64) -> String,
-    /// Whether the y axis counts in powers of ten, with a mark for each.
-    decades: bool,
-}
+type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 pub(super) fn draw(entries: &[Entry]) -> Result<String> {
-    let mut drawn: Vec<&Entry> =
-        entries.iter().filter(|it| !it.figures.sampled && !it.minor).collect();
-    drawn.truncate(COLOURS.len());
-    let left_out = (drawn.len() < entries.len()).then(|| {
-        format!(
+    let can_be_drawn = |it: &&Entry| !it.verdict.figures.sampled && !it.minor;
+    let runs = Vec::from_iter(entries.iter().filter(can_be_drawn).zip(COLOURS.map(rgb)));
+    if runs.len() < entries.len() {
+        output::tell(format_args!(
             "The chart has {} of {} streams: at most the first six, and none that is minor or sampled.",
-            drawn.len(),
+            runs.len(),
             entries.len()
-        )
-    });
-    left_out.iter().for_each(output::tell);
+        ));
+    }
+    // One run has room for all of its findings, and several share the page.
+    let (plot_height, most_findings) = if runs.len() == 1 { (260, usize::MAX) } else { (150, 0) };
+    let findings = |entry: &Entry| -> Vec<String> {
+        let texts =
+            entry.verdict.findings.iter().take(most_findings).map(|it| format!("- {}", it.message));
+        texts
+            .flat_map(|it| Vec::from_iter(textwrap::fill(&it, COLUMNS).lines().map(String::from)))
+            .collect()
+    };
+    let card_height = |entry| (4 + findings(entry).len() as u32) * LINE + plot_height;
+    let height = runs.iter().map(|run| card_height(run.0) + MARGIN).sum::<u32>() + 300 + 2 * MARGIN;
 
-    // A panel that no file has anything for is left out.
-    let mut panels = Vec::from(panels(&drawn));
-    panels.retain(|panel| !panel.lines.iter().all(Vec::is_empty));
-    let legend_height = LEGEND_LINE * (drawn.len() + usize::from(left_out.is_some())) as u32 + 24;
     let mut svg = String::new();
     {
-        let page = SVGBackend::with_string(
-            &mut svg,
-            (WIDTH, legend_height + panels.len() as u32 * PANEL_HEIGHT),
-        )
-        .into_drawing_area();
-        page.fill(&WHITE)?;
-        let (legend_area, rest) = page.split_vertically(legend_height);
-        legend(&legend_area, &drawn, left_out.as_deref())?;
-        for (area, panel) in rest.split_evenly((panels.len().max(1), 1)).iter().zip(panels) {
-            plot(area, &panel)?;
+        let page = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
+        page.fill(&rgb(BACKDROP))?;
+        let mut rest = page.margin(0, MARGIN, MARGIN, MARGIN);
+        for &(entry, colour) in &runs {
+            let card;
+            (card, rest) = rest.split_vertically(card_height(entry) + MARGIN);
+            let card = card.margin(MARGIN, 0, 0, 0);
+            card.fill(&rgb(PANEL))?;
+            let (top, plot) = card.split_vertically(card_height(entry) - plot_height);
+            heading(&top, entry, colour, &findings(entry))?;
+            over_time(&plot, entry, colour)?;
         }
+        percentiles(&rest.margin(MARGIN, 0, 0, 0), &runs)?;
         page.present()?;
     }
     Ok(svg)
 }
 
-/// The frames that were asked for.
-fn frames(entry: &Entry) -> &[Frame] {
-    let all = entry.stream.as_ref().map_or(&[][..], |stream| &stream.frames);
-    let first = all.partition_point(|frame| frame.at_s < entry.figures.whole.from_seconds - 1e-4);
-    &all[first..all.len().min(first + entry.figures.whole.frames as usize)]
+fn rgb(colour: Colour) -> RGBColor {
+    let [red, green, blue] = colour.map(|share| (share * 255.0).round() as u8);
+    RGBColor(red, green, blue)
 }
 
-/// The step that the entry is judged by.
-fn step_ms(entry: &Entry, frame: &Frame) -> Option<f64> {
-    match entry.figures.judged_by {
-        Basis::Display => frame.display_step.get(),
-        Basis::Presents => frame.interval.get(),
+fn font(size: u32, style: FontStyle, colour: RGBColor) -> TextStyle<'static> {
+    ("sans-serif", size, style).into_font().color(&colour)
+}
+
+fn small() -> TextStyle<'static> {
+    font(16, FontStyle::Normal, rgb(DIM))
+}
+
+fn heading(area: &Area, entry: &Entry, colour: RGBColor, findings: &[String]) -> Result<()> {
+    let (figures, label) =
+        (&entry.verdict.figures, entry.label.chars().take(40).collect::<String>());
+    let ink = rgb(if entry.headline.is_fault() { ORANGE } else { palette::WHITE });
+    area.draw_text(&entry.headline.to_string(), &font(24, FontStyle::Bold, ink), (14, 12))?;
+    let corner = font(20, FontStyle::Bold, colour).pos(Pos::new(HPos::Right, VPos::Top));
+    area.draw_text(&label, &corner, (area.dim_in_pixel().0 as i32 - 14, 14))?;
+    let main_figures = list([
+        Some(text::how_it_ran(figures)),
+        figure(
+            figures.displayed_low_1_percent_fps.or(figures.low_1_percent_fps),
+            1,
+            " fps in the slowest 1%",
+        ),
+        figure(figures.animation_error_ms, 2, " ms animation error"),
+    ]);
+    let white = font(16, FontStyle::Normal, rgb(palette::WHITE));
+    for (line, text) in (0..).zip(main_figures.iter().chain(findings)) {
+        area.draw_text(
+            text,
+            &if line == 0 { small() } else { white.clone() },
+            (14, 40 + line * LINE as i32),
+        )?;
     }
+    Ok(())
 }
 
-fn hitch_marks(entry: &Entry) -> Line {
-    let ends =
-        entry.hitches.iter().map(|it| (it.at_seconds + it.duration_ms / 1e3, it.duration_ms));
-    let mut marks: Line = ends.collect();
-    marks.sort_by(|a, b| b.1.total_cmp(&a.1));
-    marks.truncate(MARKS);
-    marks
-}
-
-fn panels(entries: &[&Entry]) -> [Panel; 4] {
-    let from_s =
-        entries.iter().map(|it| it.figures.whole.from_seconds).fold(f64::INFINITY, f64::min);
-    let to_s = entries.iter().map(|it| it.figures.whole.to_seconds).fold(from_s + 1e-3, f64::max);
-    let steps_ms = |&entry: &&Entry| -> Vec<f32> {
-        frames(entry).iter().filter_map(|frame| Some(step_ms(entry, frame)? as f32)).collect()
+/// Each judged frame's time, and the step that it is judged by.
+fn steps(entry: &Entry) -> impl Iterator<Item = (f64, f64)> + Clone {
+    let all = entry.stream.as_ref().map_or(&[][..], |stream| &stream.frames);
+    let (figures, judged) = (&entry.verdict.figures, entry.verdict.figures.judged);
+    let first = all.partition_point(|frame| frame.at_s < judged.from_seconds - 1e-4);
+    let step = |it: &Frame| {
+        if figures.judged_by == Basis::Display { it.display_step } else { it.interval }
     };
-    let longest_ms = 1.05 * f64::from(entries.iter().flat_map(steps_ms).fold(1e-3, f32::max));
-    // Hitches are marked in the panel of the times that they were found in.
-    let over_time = |title, basis: Option<Basis>, value: fn(&Frame) -> Option<f64>| {
-        let is_known =
-            |it: &Entry| basis == Some(Basis::Presents) || it.figures.judged_by == Basis::Display;
-        let line = |&entry: &&Entry| {
-            let points = frames(entry).iter().filter_map(|frame| Some((frame.at_s, value(frame)?)));
-            thinned(points.filter(|_| is_known(entry)), from_s..to_s)
-        };
-        let marks = |it: &&Entry| {
-            if Some(it.figures.judged_by) == basis { hitch_marks(it) } else { Line::new() }
-        };
-        Panel {
-            title,
-            x_label: "seconds",
-            y_label: "ms",
-            x: from_s..to_s,
-            lines: entries.iter().map(line).collect(),
-            marks: entries.iter().map(marks).collect(),
-            y_text: tidy,
-            decades: false,
-        }
-    };
-    [
-        over_time("Time between frames on the screen", Some(Basis::Display), |frame| {
-            frame.display_step.get()
-        }),
-        over_time("Time between presents", Some(Basis::Presents), |frame| frame.interval.get()),
-        Panel {
-            title: "Distribution, on the screen where that was seen",
-            x_label: "ms",
-            y_label: "frames",
-            x: 0.0..longest_ms,
-            lines: entries.iter().map(|entry| histogram(&steps_ms(entry), longest_ms)).collect(),
-            marks: Vec::new(),
-            y_text: |decade| {
-                if *decade < 1.0 { "0".into() } else { format!("{:.0}", 10_f64.powf(decade - 1.0)) }
-            },
-            decades: true,
-        },
-        over_time("Animation error", None, |frame| frame.animation_error.get()),
-    ]
+    all[first..]
+        .iter()
+        .take(judged.frames as usize)
+        .filter_map(move |it| Some((it.at_s, step(it).get()?)))
 }
 
-fn tidy(value: &f64) -> String {
-    format!("{}", (value * 1e4).round() / 1e4 + 0.0)
+fn axes<'a, 'b>(
+    area: &'a Area<'b>,
+    [x, y]: [Range<f64>; 2],
+    [x_marks, y_marks]: [usize; 2],
+    [x_text, y_text]: [fn(&f64) -> String; 2],
+) -> Result<Chart<'a, 'b>> {
+    let mut builder = ChartBuilder::on(area);
+    builder.margin_top(8).margin_right(30).x_label_area_size(30).y_label_area_size(74);
+    let mut chart = builder.build_cartesian_2d(x, y)?;
+    let mut mesh = chart.configure_mesh();
+    mesh.max_light_lines(0).bold_line_style(rgb(WELL)).axis_style(rgb(RULE)).label_style(small());
+    mesh.x_labels(x_marks)
+        .y_labels(y_marks)
+        .x_label_formatter(&x_text)
+        .y_label_formatter(&y_text)
+        .draw()?;
+    Ok(chart)
+}
+
+fn tidy(value: f64, unit: &str) -> String {
+    format!("{}{unit}", (value * 1e4).round() / 1e4 + 0.0)
+}
+
+fn over_time(area: &Area, entry: &Entry, colour: RGBColor) -> Result<()> {
+    let (verdict, judged) = (&entry.verdict, entry.verdict.figures.judged);
+    // Another program's target is unknown, so its line is the rate that it keeps.
+    let (levels, level_name) = match verdict.targets.is_empty() {
+        true => (&verdict.stretches, "its mean"),
+        false => (&verdict.targets, "the target"),
+    };
+    let what = match verdict.figures.judged_by {
+        Basis::Display => "Time that each frame stayed on the screen",
+        Basis::Presents => "Time between presents",
+    };
+    let shading = if verdict.episodes.is_empty() { "" } else { " Late frames are shaded." };
+    area.draw_text(
+        &format!("{what}. The dashed line is {level_name}.{shading}"),
+        &small(),
+        (74, -14),
+    )?;
+
+    let seconds = judged.from_seconds..judged.to_seconds.max(judged.from_seconds + 1e-3);
+    let line = thinned(steps(entry), seconds.clone());
+    let heights_ms = line.iter().map(|point| point.1).chain(levels.iter().map(|it| 2e3 / it.fps));
+    let top_ms = 1.08 * heights_ms.fold(0.01, f64::max);
+    let texts: [fn(&f64) -> String; 2] = [|it| tidy(*it, " s"), |it| tidy(*it, " ms")];
+    let mut chart = axes(area, [seconds.clone(), 0.0..top_ms], [12, 5], texts)?;
+
+    // Episodes that would touch are one band, and even the briefest can be seen.
+    let pixel_s = (seconds.end - seconds.start) / SLICES;
+    for touching in verdict.episodes.chunk_by(|a, b| b.from_seconds - a.to_seconds < 6.0 * pixel_s)
+    {
+        let from = (touching[0].from_seconds - 3.0 * pixel_s).max(seconds.start);
+        let to = (touching[touching.len() - 1].to_seconds + 3.0 * pixel_s).min(seconds.end);
+        chart.draw_series([Rectangle::new(
+            [(from, 0.0), (to, top_ms)],
+            rgb(ORANGE).mix(0.25).filled(),
+        )])?;
+    }
+    chart.draw_series(LineSeries::new(line, colour))?;
+    for level in levels {
+        let ends = [level.from_seconds, level.to_seconds].map(|at_s| (at_s, 1e3 / level.fps));
+        chart.draw_series(DashedLineSeries::new(ends, 6, 8, rgb(DIM).stroke_width(2)))?;
+    }
+    Ok(())
+}
+
+/// Across, each mark has a tenth as many frames beyond it as the one before. Up, each doubles the time.
+fn percentiles(area: &Area, runs: &[(&Entry, RGBColor)]) -> Result<()> {
+    let curve = |(entry, _): &(&Entry, RGBColor)| -> Line {
+        let mut steps_ms = Vec::from_iter(steps(entry).map(|(_, ms)| ms as f32));
+        steps_ms.sort_unstable_by(|a, b| b.total_cmp(a));
+        let (count, mut ranks) = (steps_ms.len() as f64, Vec::new());
+        ranks.extend((0..=200).map(|it| count.powf(f64::from(it) / 200.0).round() as usize));
+        ranks.dedup();
+        let point = |rank: usize| {
+            Some((
+                (count / rank as f64).log10(),
+                f64::from(steps_ms.get(rank.checked_sub(1)?)?.max(1.0)).log2(),
+            ))
+        };
+        ranks.into_iter().filter_map(point).collect()
+    };
+    let curves = Vec::from_iter(runs.iter().map(curve));
+    let points = || curves.iter().flatten();
+    let right = points().map(|point| point.0).fold(2.0, f64::max);
+    let top = points().map(|point| point.1 + 0.1).fold(1.0, f64::max).ceil();
+    let bottom = points().map(|point| point.1 - 0.1).fold(top - 2.0, f64::min).floor();
+
+    area.fill(&rgb(PANEL))?;
+    let title = "The time that this share of frames stays within. Lower is faster, and flatter is smoother.";
+    area.draw_text(title, &small(), (74, 12))?;
+    let texts: [fn(&f64) -> String; 2] =
+        [|it| tidy(100.0 - 10_f64.powf(2.0 - it), "%"), |it| tidy(it.exp2(), " ms")];
+    let (plot, marks) =
+        (area.margin(28, 0, 0, 0), [right as usize + 1, (top - bottom) as usize + 1]);
+    let mut chart = axes(&plot, [0.0..right, bottom..top], marks, texts)?;
+    for (curve, (_, colour)) in curves.into_iter().zip(runs) {
+        chart.draw_series(LineSeries::new(curve, colour.stroke_width(2)))?;
+    }
+    Ok(())
 }
 
 /// The lowest and highest value in each slice of time, in the order that they came.
@@ -183,85 +251,6 @@ fn thinned(points: impl Iterator<Item = (f64, f64)>, seconds: Range<f64>) -> Lin
     }
     line.dedup();
     line
-}
-
-/// The outline of a histogram on a logarithmic scale, where a single frame still shows.
-fn histogram(steps_ms: &[f32], longest_ms: f64) -> Line {
-    let bin_ms = longest_ms / BINS as f64;
-    let mut counts = [0_u32; BINS];
-    for &ms in steps_ms {
-        counts[((f64::from(ms) / bin_ms) as usize).min(BINS - 1)] += 1;
-    }
-    let height = |count: u32| (f64::from(count).log10() + 1.0).max(0.0);
-    let edges = counts.into_iter().enumerate();
-    edges
-        .flat_map(|(bin, count)| [bin, bin + 1].map(|edge| (edge as f64 * bin_ms, height(count))))
-        .collect()
-}
-
-fn text_style(size: u32) -> TextStyle<'static> {
-    ("sans-serif", size).into_font().color(&INK)
-}
-
-fn legend(area: &Area, entries: &[&Entry], left_out: Option<&str>) -> Result<()> {
-    let mut y = 16;
-    for (entry, colour) in entries.iter().zip(COLOURS) {
-        area.draw(&Rectangle::new([(76, y + 3), (100, y + 8)], colour.filled()))?;
-        let label: String = entry.label.chars().take(70).collect();
-        let fps = crate::wording::figure(entry.figures.displayed_fps.or(entry.figures.fps), 2, "");
-        let finding = entry.findings.first().map_or("", |finding| finding.kind.name());
-        area.draw_text(&format!("{label}: {fps} fps, {finding}"), &text_style(17), (108, y))?;
-        y += LEGEND_LINE as i32;
-    }
-    if let Some(note) = left_out {
-        area.draw_text(note, &text_style(15), (76, y))?;
-    }
-    Ok(())
-}
-
-fn plot(area: &Area, panel: &Panel) -> Result<()> {
-    let rings = if panel.marks.iter().all(Vec::is_empty) { "" } else { ", with hitches ringed" };
-    area.draw_text(&format!("{}{rings}", panel.title), &text_style(20), (76, 6))?;
-    let values = || panel.lines.iter().flatten().map(|point| point.1);
-    let (low, high) = (values().fold(0.0, f64::min), values().fold(0.0, f64::max));
-    let padding = (0.06 * (high - low)).max(0.01);
-    let y = if panel.decades {
-        0.0..high.floor() + 1.0
-    } else if low < 0.0 {
-        low - padding..high + padding
-    } else {
-        0.0..high + padding
-    };
-    let y_marks = if panel.decades { y.end as usize + 1 } else { 6 };
-
-    let mut chart = ChartBuilder::on(area)
-        .margin_top(30)
-        .margin_left(12)
-        .margin_right(24)
-        .x_label_area_size(44)
-        .y_label_area_size(64)
-        .build_cartesian_2d(panel.x.clone(), y)?;
-    chart
-        .configure_mesh()
-        .max_light_lines(0)
-        .bold_line_style(GRID)
-        .axis_style(INK)
-        .label_style(text_style(15))
-        .x_desc(panel.x_label)
-        .y_desc(panel.y_label)
-        .y_labels(y_marks)
-        .x_label_formatter(&tidy)
-        .y_label_formatter(&panel.y_text)
-        .draw()?;
-    for (line, colour) in panel.lines.iter().zip(COLOURS) {
-        chart.draw_series(LineSeries::new(line.iter().copied(), colour.mix(0.85)))?;
-    }
-    for (marks, colour) in panel.marks.iter().zip(COLOURS) {
-        chart.draw_series(
-            marks.iter().map(|&point| Circle::new(point, 5, colour.stroke_width(2))),
-        )?;
-    }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! `steadyframe report`: figures and findings for logs and captures.
 
 mod chart;
-mod headline;
 mod text;
 
 use std::fs::File;
@@ -11,12 +10,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use steadyframe::analysis::{Figures, LongFrame, Stream, Stretch, Verdict};
+use steadyframe::analysis::{Headline, Stream, Verdict};
 use steadyframe::capture::{self, Capture, ReadError};
 
 use crate::output::{self, Format, plain_path};
 use crate::text::plain;
-use crate::wording::Worded;
+use crate::wording::as_text;
 
 /// The most rows that a capture may have, at a generous 400 bytes each.
 const MOST_BYTES: u64 = 8_000_000_000;
@@ -40,11 +39,10 @@ struct Entry {
     file: String,
     process_id: Option<String>,
     minor: bool,
+    #[serde(rename = "verdict", serialize_with = "as_text")]
+    headline: Headline,
     #[serde(flatten)]
-    figures: Figures,
-    hitches: Vec<LongFrame>,
-    stretches: Vec<Stretch>,
-    findings: Vec<Worded>,
+    verdict: Verdict,
     /// Kept only for a chart.
     #[serde(skip)]
     stream: Option<Stream>,
@@ -108,9 +106,8 @@ impl Report {
         self.passed_over.extend(others.iter().map(|stream| plain(&stream.name)));
         let last_s = chosen.iter().filter_map(|it| Some(it.frames.last()?.at_s)).reduce(f64::max);
         for stream in chosen {
-            let Verdict { figures, hitches, stretches, findings, .. } =
-                Verdict::between(&stream, options.seconds.clone());
-            if figures.whole.frames == 0 {
+            let verdict = Verdict::between(&stream, options.seconds.clone());
+            if verdict.figures.whole.frames == 0 {
                 continue;
             }
             let label = plain(&stream.name);
@@ -121,10 +118,8 @@ impl Report {
                 process_id: stream.process_id.clone(),
                 // The first that was asked for is never minor.
                 minor: stream.is_minor && self.streams.len() > before,
-                figures,
-                hitches,
-                stretches,
-                findings: Worded::all(findings, stream.is_own_log()),
+                headline: verdict.headline(),
+                verdict,
                 stream: options.svg.is_some().then_some(stream),
                 label,
             });

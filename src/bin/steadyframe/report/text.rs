@@ -2,51 +2,52 @@
 
 use std::fmt::{self, Display};
 
-use steadyframe::analysis::{Basis, Figures, SyncMode};
+use steadyframe::analysis::{Figures, SyncMode};
 
-use super::{Entry, headline};
-use crate::wording::{count, figure};
+use super::Entry;
+use crate::wording::{self, WIDTH, figure, list};
 
-const WIDTH: usize = 100;
 const NAMES_WIDTH: usize = 24;
-const DEFINITIONS: &str = "\
-Fps is frames over time. A 1% or 0.1% low is the fps of the slowest 1% or 0.1% of frames.
-Animation error is the step in animation time minus the step in display time, as a mean size.
-Latency runs from a frame's start to the screen. Both need measured display times.";
 
-type Cell = fn(&Figures) -> String;
+type Cell = fn(&Figures) -> Option<String>;
 
-const ROWS: [(&str, Cell); 20] = [
-    ("frames", |it| format!("{}{}", it.whole.frames, if it.sampled { " samples" } else { "" })),
+const ROWS: [(&str, Cell); 19] = [
+    ("frames", |it| {
+        Some(format!("{}{}", it.whole.frames, if it.sampled { " samples" } else { "" }))
+    }),
     ("seconds", |it| figure(it.whole.seconds, 2, "")),
-    ("missed refreshes", |it| figure(it.whole.missed_refreshes.map(|count| count as f64), 0, "")),
-    ("dropped frames", |it| figure(it.whole.dropped_frames.map(|count| count as f64), 0, "")),
-    ("judged from, to s", |it| {
-        format!("{:.1}, {:.1}", it.judged.from_seconds, it.judged.to_seconds)
-    }),
-    ("judged by", |it| {
-        if it.judged_by == Basis::Display { "the screen" } else { "presents" }.into()
-    }),
+    ("missed refreshes", |it| it.whole.missed_refreshes.map(|count| count.to_string())),
+    ("dropped frames", |it| it.whole.dropped_frames.map(|count| count.to_string())),
     ("displayed fps", |it| figure(it.displayed_fps, 3, "")),
-    ("  1% low", |it| figure(it.displayed_low_1_percent_fps, 2, "")),
-    ("  0.1% low", |it| figure(it.displayed_low_0_1_percent_fps, 2, "")),
+    ("  of the slowest 1%", |it| figure(it.displayed_low_1_percent_fps, 2, "")),
+    ("  of the slowest 0.1%", |it| figure(it.displayed_low_0_1_percent_fps, 2, "")),
     ("presented fps", |it| figure(it.fps, 3, "")),
-    ("  1% low", |it| figure(it.low_1_percent_fps, 2, "")),
-    ("  0.1% low", |it| figure(it.low_0_1_percent_fps, 2, "")),
+    ("  of the slowest 1%", |it| figure(it.low_1_percent_fps, 2, "")),
+    ("  of the slowest 0.1%", |it| figure(it.low_0_1_percent_fps, 2, "")),
     ("frame time p50 ms", |it| figure(it.frame_time_ms.map(|ms| ms.p50), 2, "")),
     ("frame time p95 ms", |it| figure(it.frame_time_ms.map(|ms| ms.p95), 2, "")),
     ("frame time p99 ms", |it| figure(it.frame_time_ms.map(|ms| ms.p99), 2, "")),
     ("frame time max ms", |it| figure(it.frame_time_ms.map(|ms| ms.max), 2, "")),
     ("animation error ms", |it| figure(it.animation_error_ms, 3, "")),
     ("latency ms", |it| figure(it.latency_ms, 2, "")),
-    ("present mode", |it| it.present_mode.map_or("unknown", |mode| mode.name()).into()),
-    ("sync", |it| match it.sync {
-        Some(SyncMode::Vsync) => "vsync".into(),
-        Some(SyncMode::Off) => "off".into(),
-        Some(SyncMode::Tearing) => "off, may tear".into(),
-        None => "unknown".into(),
-    }),
+    ("PC latency ms", |it| figure(it.pc_latency_ms, 2, "")),
+    ("present mode", |it| it.present_mode.map(|mode| mode.name().into())),
+    ("vsync", |it| it.sync.map(|sync| if sync == SyncMode::Vsync { "on" } else { "off" }.into())),
 ];
+
+/// The main figures in a line, as in `60.0 fps on the screen, 117.9 presented, 36.2 s`.
+pub(super) fn how_it_ran(figures: &Figures) -> String {
+    let Figures { fps, displayed_fps, judged, bound, pc_latency_ms, .. } = *figures;
+    let differs = |fps: &f64| displayed_fps.is_none_or(|shown| fps / shown > 1.02);
+    let parts = [
+        figure(displayed_fps, 1, " fps on the screen"),
+        figure(fps.filter(differs), 1, " fps presented"),
+        figure(judged.seconds, 1, " s long").or(Some(format!("{} samples", judged.frames))),
+        bound.map(|processor| format!("limited by the {processor}")),
+        figure(pc_latency_ms, 0, " ms from input to screen"),
+    ];
+    list(parts).unwrap_or_default()
+}
 
 pub(super) struct Text<'a>(pub &'a [Entry]);
 
@@ -54,12 +55,10 @@ impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (minor, major): (Vec<&Entry>, Vec<&Entry>) =
             self.0.iter().partition(|entry| entry.minor);
-        for entry in &major {
-            writeln!(f, "{}: {}", entry.label, headline::how_it_ran(entry))?;
-            writeln!(f, "  What: {}", headline::what_was_wrong(entry))?;
-            writeln!(f, "  When: {}\n", headline::when(entry))?;
-            entry.findings.iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
-            writeln!(f)?;
+        for Entry { label, verdict, headline, .. } in &major {
+            writeln!(f, "{label}: {}", how_it_ran(&verdict.figures))?;
+            wording::verdict(f, *headline, &verdict.findings)?;
+            write!(f, "\n\n")?;
         }
         let mut rest = &major[..];
         while !rest.is_empty() {
@@ -70,35 +69,32 @@ impl Display for Text<'_> {
             });
             let (now, later) = rest.split_at(fitting.count().max(1));
             table(f, now)?;
+            write!(f, "{}", if later.is_empty() { "" } else { "\n\n" })?;
             rest = later;
         }
-        write!(f, "{DEFINITIONS}")?;
-        if !minor.is_empty() {
-            write!(f, "\n\nMinor streams:")?;
-        }
-        minor.iter().try_for_each(|entry| {
-            let frames = count(entry.figures.whole.frames, "frame", "frames");
-            write!(f, "\n  {}: {frames} at {}", entry.label, figure(entry.figures.fps, 1, " fps"))
-        })
+        write!(f, "{}", if minor.is_empty() { "" } else { "\n\nMinor streams:" })?;
+        minor
+            .iter()
+            .try_for_each(|it| write!(f, "\n  {}: {}", it.label, how_it_ran(&it.verdict.figures)))
     }
 }
 
 fn column_width(entry: &Entry) -> usize {
-    let widest_cell = ROWS.iter().map(|(_, cell)| cell(&entry.figures).len()).max().unwrap_or(0);
-    entry.label.chars().count().min(WIDTH).max(widest_cell) + 2
+    let cells = ROWS.iter().filter_map(|(_, cell)| cell(&entry.verdict.figures));
+    cells.map(|text| text.len()).fold(entry.label.chars().count().min(WIDTH), usize::max) + 2
 }
 
+/// It leaves out a row that none of them has a value for.
 fn table(f: &mut fmt::Formatter<'_>, entries: &[&Entry]) -> fmt::Result {
-    let mut line = |name: &str, cell: &dyn Fn(&Entry) -> String| {
-        write!(f, "{name:NAMES_WIDTH$}")?;
-        for entry in entries {
-            write!(f, "{:>width$}", cell(entry), width = column_width(entry))?;
+    let mut line = |name: &str, cell: &dyn Fn(&Entry) -> Option<String>| {
+        if entries.iter().all(|entry| cell(entry).is_none()) {
+            return Ok(());
         }
-        writeln!(f)
+        write!(f, "{}{name:NAMES_WIDTH$}", if name.is_empty() { "" } else { "\n" })?;
+        entries.iter().try_for_each(|it| {
+            write!(f, "{:>1$}", cell(it).unwrap_or("-".into()), column_width(it))
+        })
     };
-    line("", &|entry| entry.label.clone())?;
-    for (name, cell) in ROWS {
-        line(name, &|entry| cell(&entry.figures))?;
-    }
-    writeln!(f)
+    line("", &|entry| Some(entry.label.clone()))?;
+    ROWS.iter().try_for_each(|(name, cell)| line(name, &|entry| cell(&entry.verdict.figures)))
 }

@@ -1,5 +1,7 @@
 //! What a window was shown on.
 
+use std::collections::BTreeSet;
+
 use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use serde::Serialize;
 use winit::window::Window;
@@ -24,6 +26,8 @@ pub struct Monitor {
     pub width: u32,
     pub height: u32,
     pub scale: f64,
+    /// The refresh rates of its modes at this size, rising.
+    pub modes_hz: Vec<f64>,
 }
 
 impl Desktop {
@@ -42,7 +46,10 @@ impl Desktop {
     pub(super) fn find_monitor(&mut self, window: &Window) {
         self.monitor = window.current_monitor().map(|monitor| {
             let (width, height) = monitor.size().into();
-            Monitor { name: monitor.name(), width, height, scale: window.scale_factor() }
+            let modes = monitor.video_modes().filter(|mode| mode.size() == monitor.size());
+            let millihertz = BTreeSet::from_iter(modes.map(|mode| mode.refresh_rate_millihertz()));
+            let modes_hz = millihertz.range(1..).map(|&it| f64::from(it) / 1e3).collect();
+            Monitor { name: monitor.name(), width, height, scale: window.scale_factor(), modes_hz }
         });
     }
 }
