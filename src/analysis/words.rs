@@ -130,12 +130,12 @@ pub(super) fn message(kind: Kind, it: &Evidence, run: &Excerpt) -> String {
         FrameGeneration if run.bunched.is_empty() => "The driver adds frames of its own.".into(),
         FrameGeneration => "Presents come in bunches, as they do with frame generation.".into(),
         DroppedFrames => format!("{dropped} of {frames} frames never reached the screen."),
-        MayTear => "Vsync is off, so the picture tears unless variable refresh or a compositor keeps it whole.".into(),
+        MayTear => "Frames do not wait for the monitor, so the picture tears unless variable refresh or a compositor keeps it whole.".into(),
         Tearing if torn > 0 => {
             format!("At {fps:.0} fps on {hz:.0} Hz without vsync, {torn} frames took over part-way down the screen.")
         }
         Tearing => {
-            format!("Vsync is off and {fps:.0} fps outruns the {hz:.0} Hz monitor, so the picture tears unless a compositor keeps it whole.")
+            format!("Without vsync, {fps:.0} fps outruns the {hz:.0} Hz monitor, so the picture tears unless a compositor keeps it whole.")
         }
         VsyncIgnored => format!("{span}, vsync was asked for and did not hold frames back."),
         VsyncForced => format!("With vsync off, frames still wait for the {hz:.2} Hz refresh."),

@@ -1,6 +1,5 @@
 use super::Format;
 use super::error::Parsed;
-use super::presents::percent;
 use super::record::{Column, Header, Record};
 use crate::analysis::{Frame, Origin, Stream};
 
@@ -54,7 +53,7 @@ impl Format for MangoHud {
             passed_ms = ((now - before) / 1e6).max(0.0);
         }
         let at_s = self.stream.frames.last().map_or(0.0, |before| before.at_s + passed_ms / 1e3);
-        let gpu_percent = percent(self.gpu_load.and_then(|column| record.number(column)));
+        let gpu_percent = record.percent(self.gpu_load);
         self.stream.frames.push(Frame {
             interval: frame_ms.into(),
             gpu_percent,

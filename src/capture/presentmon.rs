@@ -213,7 +213,7 @@ impl Columns {
             may_tear: record.flag(self.allows_tearing)? == Some(true),
             cpu_busy: record.optional(self.cpu_busy)?,
             gpu_busy: record.optional(self.gpu_busy)?,
-            gpu_percent: self.gpu_percent.and_then(|column| record.number(column)),
+            gpu_percent: record.percent(self.gpu_percent),
             pc_latency: self.pc_latency.and_then(|column| record.number(column)),
             in_present: record.optional(self.in_present)?,
             display_step: record.optional(self.display_step)?,

@@ -21,7 +21,7 @@ pub(super) struct Present {
     pub may_tear: bool,
     pub cpu_busy: Option<f64>,
     pub gpu_busy: Option<f64>,
-    pub gpu_percent: Option<f64>,
+    pub gpu_percent: Option<u8>,
     pub in_present: Option<f64>,
     pub pc_latency: Option<f64>,
     /// How long the previous frame was on screen; 2.x has how long this one was instead.
@@ -86,7 +86,7 @@ impl Chain {
             interval: row.frame.into(),
             cpu: row.cpu_busy.into(),
             gpu: row.gpu_busy.into(),
-            gpu_percent: percent(row.gpu_percent),
+            gpu_percent: row.gpu_percent,
             pc_latency: row.pc_latency.filter(|&ms| ms > 0.0).into(),
             fate: if self.has_display_columns { fate } else { Fate::Unseen },
             is_generated: row.is_generated,
@@ -177,11 +177,6 @@ impl Chain {
             self.spans_ms = [self.spans_ms[0] + step_ms, self.spans_ms[1] + presented_ms];
         }
     }
-}
-
-/// A tool that cannot read the load gives 0.
-pub(super) fn percent(load: Option<f64>) -> Option<u8> {
-    load.filter(|load| (1.0..=100.0).contains(load)).map(|load| load as u8)
 }
 
 fn sync_of(row: &Present) -> Option<SyncMode> {

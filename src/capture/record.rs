@@ -16,10 +16,10 @@ pub struct Header {
 pub struct Column(pub usize);
 
 impl Header {
-    /// The first of `names`, in lower case, that is a column, however its words are parted.
+    /// The first of `names`, in lower case, that is a column, whatever its spaces and punctuation.
     pub fn find(&self, names: &[&str]) -> Option<Column> {
         fn letters(name: &str) -> impl Iterator<Item = char> {
-            name.chars().filter(|it| !matches!(it, ' ' | '_' | '-'))
+            name.chars().filter(|it| it.is_alphanumeric())
         }
         let place =
             |name: &&str| self.names.iter().position(|found| letters(found).eq(letters(name)));
@@ -75,6 +75,13 @@ impl Record<'_> {
     /// The cell as a number with either decimal mark, if it is one.
     pub fn number(&self, column: Column) -> Option<f64> {
         parse(self.bytes(column)).map(|(_, number)| number)
+    }
+
+    /// A load, with or without its sign. A tool that cannot read one gives 0, or some word.
+    pub fn percent(&self, column: Option<Column>) -> Option<u8> {
+        let bytes = self.bytes(column);
+        let (_, load) = parse(bytes.strip_suffix(b"%").unwrap_or(bytes).trim_ascii())?;
+        (1.0..=100.0).contains(&load).then_some(load as u8)
     }
 
     /// `None` if there is no such column, or the value [`is_missing`](Self::is_missing).

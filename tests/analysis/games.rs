@@ -160,8 +160,10 @@ fn busy_times_explain_hitches_and_the_costliest_comes_first() {
 
 #[test]
 fn the_load_on_the_gpu_and_the_pc_latency_are_told() {
-    let run =
-        verdict(format!("MsBetweenPresents,GPU0Util(%),MsPCLatency\n{}", "90,99,447\n".repeat(99)));
+    let run = verdict(format!(
+        "MsBetweenPresents,GPU0Util(%),MsPCLatency\n{}",
+        "90,99 %,447\n".repeat(99)
+    ));
     assert_eq!((run.figures.bound, run.figures.pc_latency_ms), (Some(Bound::Gpu), Some(447.0)));
     assert!(run.findings[0].advice.contains("GPU"));
 }
