@@ -11,7 +11,7 @@ use crate::decimals::rounded;
 const STALL_MS: f64 = 250.0;
 /// A mean error above this is seen. A capture's animation time is only a guess from when its frames
 /// began, so there it also has to be this share of a frame.
-const VISIBLE: (f64, f64) = (1.0, 0.2);
+pub(super) const VISIBLE: (f64, f64) = (1.0, 0.2);
 const WRONG_SPEED: f64 = 0.02;
 
 /// Each frame with its step on the screen and its error.

@@ -4,10 +4,10 @@ use super::episodes::{EPISODE_GAP_S, lost_ms};
 use super::excerpt::{Basis, Excerpt};
 use super::finding::{Evidence, Finding, Kind};
 use super::lateness::{Late, QUEUE};
-use super::limits::Bound;
-use super::period;
+use super::limits::{BUSY, Bound};
 use super::statistics::median;
-use super::stream::{Frame, Setup, SyncMode};
+use super::stream::{Frame, PresentPath, Setup, SyncMode};
+use super::{animation, period};
 use crate::Pacing;
 use crate::decimals::rounded;
 
@@ -23,11 +23,20 @@ const FILLS: [f64; 2] = [0.7, 0.95];
 /// Work has to be this much more than usual to be a hitch's cause. Work that is always too long
 /// makes frames late at a period of its own.
 const SPIKE: f64 = 1.3;
+/// A frame that loses this much more than its neighbour has a cause of its own.
+const UNLIKE: f32 = 1.25;
+/// Events that are near more than this share of a run would meet its late frames by chance.
+const COMMON: f64 = 0.2;
+/// Presents are even if none is delayed by this share of the lost time. Behind vsync and a queue, small
+/// delays add up to a missed refresh, so a capture there has the second.
+const EVEN: [f64; 2] = [0.5, 0.1];
+/// Steps on a fixed refresh are this share of one from a whole number of them, at most.
+const ON_REFRESH: f64 = 0.2;
 
-/// One finding for each cause that matters. A frame that nothing explains is of the kind `otherwise`.
-pub(super) fn explain(run: &Excerpt, late: &mut [Late], otherwise: Kind) -> Vec<Finding> {
+/// One finding for each cause that matters.
+pub(super) fn explain(run: &Excerpt, late: &mut [Late]) -> Vec<Finding> {
     let (clues, minor_ms) = (Clues::new(run), MINOR * lost_ms(late));
-    late.iter_mut().for_each(|it| it.cause = clues.blame(it).unwrap_or(otherwise));
+    late.iter_mut().for_each(|it| it.cause = clues.blame(it).unwrap_or(Kind::Irregular));
     for _forwards_and_back in 0..2 {
         spread(late);
         late.reverse();
@@ -61,7 +70,7 @@ fn spread(late: &mut [Late]) {
         let (known, it) = (late[at - 1], &mut late[at]);
         let reach_s = if known.cause == Kind::UnevenCadence { EPISODE_GAP_S } else { NEAR_S };
         let is_near = it.is_near(known.at_s.into(), reach_s) || it.is_near(known.end_s(), reach_s);
-        let is_alike = it.lost_ms < 1.25 * known.lost_ms && known.cause != Kind::UnevenDisplay;
+        let is_alike = it.lost_ms < UNLIKE * known.lost_ms && known.cause != Kind::UnevenDisplay;
         if it.cause == Kind::Irregular && is_near && is_alike {
             (it.cause, it.bound) = (known.cause, known.bound);
         }
@@ -74,6 +83,8 @@ struct Clues<'a> {
     usual_ms: [Option<f64>; 2],
     /// When Windows changed the present mode, unless so often that it would meet frames by chance.
     changes_s: Vec<f64>,
+    /// Whether the animation is off in most frames, and not only in the wake of a hitch.
+    is_always_off: bool,
 }
 
 impl<'a> Clues<'a> {
@@ -82,11 +93,13 @@ impl<'a> Clues<'a> {
         let changes =
             known().zip(known().skip(1)).filter(|(a, b)| a.present_mode != b.present_mode);
         let mut changes_s = Vec::from_iter(changes.map(|(_, after)| after.at_s));
-        if changes_s.len() as f64 * 2.0 * NEAR_S > 0.2 * run.seconds.max(10.0) {
+        if changes_s.len() as f64 * 2.0 * NEAR_S > COMMON * run.seconds.max(10.0) {
             changes_s.clear();
         }
         let usual_ms = |bound| median(run.frames.iter().filter_map(|it| it.busy_ms(bound)));
-        Self { run, usual_ms: [Bound::Cpu, Bound::Gpu].map(usual_ms), changes_s }
+        let errors = run.frames.iter().filter_map(|it| Some(it.animation_error.get()?.abs()));
+        let is_always_off = animation::is_raw(run) || median(errors) > Some(animation::VISIBLE.0);
+        Self { run, usual_ms: [Bound::Cpu, Bound::Gpu].map(usual_ms), changes_s, is_always_off }
     }
 
     /// The least and the most of a value in the frames that can have delayed `late`.
@@ -118,21 +131,26 @@ impl<'a> Clues<'a> {
         let intervals_ms = late.rows(run, QUEUE).filter_map(|row| run.interval_ms(row));
         let longest_ms = intervals_ms.fold(0.0, f64::max);
         let delay_ms = longest_ms - f64::from(late.interval_ms);
-        // Behind vsync and a queue, presents that lag a little at a time add up to a missed refresh.
-        let room = if frame.sync == Some(SyncMode::Vsync) && setup.is_none() { 0.1 } else { 0.5 };
+        let room = EVEN[usize::from(frame.sync == Some(SyncMode::Vsync) && setup.is_none())];
         let came_evenly = delay_ms < room * lost_ms.max(run.refresh_ms.unwrap_or(0.0));
         let is_screens_doing = came_evenly && run.basis == Basis::Display;
         let [_, busy_ms] = self.near(late, |it| Some(it.cpu.get()? + it.swap.get()?));
-        let is_limited = setup.is_some_and(|it| it.pacing == Pacing::Limiter && !it.is_synced());
-        let is_during = |&it: &f64| late.is_near(it, NEAR_S) || (at_s..NOTICE_S).contains(&it);
+        let limiter = setup.filter(|it| it.pacing == Pacing::Limiter && !it.is_synced());
+        let overslept_ms = limiter.and_then(|it| Some(longest_ms - it.step_ms()?.max(busy_ms)));
+        let next = self.changes_s.partition_point(|&it| it < at_s - NEAR_S);
+        let change_s = self.changes_s.get(next).copied().unwrap_or(f64::INFINITY);
+        let is_under_notice =
+            change_s < NOTICE_S && frame.present_mode.is_some_and(PresentPath::is_composed);
         let bound = self.overworked(late, setup);
         let causes = [
-            (Kind::PresentModeChange, self.changes_s.iter().any(is_during)),
+            (Kind::PresentModeChange, late.is_near(change_s, NEAR_S)),
             (Kind::LowRate, late.cause == Kind::LowRate),
             (Kind::OverBudget, bound.is_some()),
+            (Kind::PresentModeChange, is_under_notice),
             (Kind::UnevenCadence, is_screens_doing && self.fits_cadence(late, setup) == Some(true)),
-            (Kind::OffTarget, is_limited && delay_ms.min(longest_ms - busy_ms) > lost_ms / 2.0),
+            (Kind::OffTarget, overslept_ms > Some(lost_ms / 2.0)),
             (Kind::UnevenDisplay, is_screens_doing && setup.is_none()),
+            (Kind::AnimationError, late.cause == Kind::AnimationError && self.is_always_off),
         ];
         let (kind, _) = causes.into_iter().find(|(_, holds)| *holds)?;
         late.bound = bound.filter(|_| kind == Kind::OverBudget);
@@ -143,11 +161,14 @@ impl<'a> Clues<'a> {
     /// that outrun it are dropped.
     fn fits_cadence(&self, late: &Late, setup: Option<&Setup>) -> Option<bool> {
         let refresh_ms = setup.map_or(self.run.refresh_ms, Setup::refresh_ms)?;
-        let usual = setup.and_then(Setup::step_ms).unwrap_or(late.interval_ms.into()) / refresh_ms;
-        let step = f64::from(late.step_ms) / refresh_ms;
-        let is_nearest = (step - step.round()).abs() < 0.2 && (step.round() - usual).abs() < 1.0;
+        let (usual, step) =
+            (pace_ms(late, setup) / refresh_ms, f64::from(late.step_ms) / refresh_ms);
+        let mut steps_ms = late.rows(self.run, QUEUE).filter_map(|row| self.run.step_ms(row));
+        let is_on_refresh =
+            |ms: f64| (ms / refresh_ms - (ms / refresh_ms).round()).abs() < ON_REFRESH;
+        let is_nearest = steps_ms.all(is_on_refresh) && (step.round() - usual).abs() < 1.0;
         let is_locked = (usual - usual.round()).abs() < 1e-4 || setup.is_some_and(Setup::is_locked);
-        Some(is_nearest && !is_locked && (late.dropped == 0 || step < 1.5))
+        Some(is_nearest && !is_locked && (late.dropped == 0 || step.round() == 1.0))
     }
 
     /// The processor that was busy for long enough to explain `late`.
@@ -159,8 +180,8 @@ impl<'a> Clues<'a> {
         let Some(setup) = setup else {
             // A capture's CPU time includes waiting for the GPU, so it tells only beside the GPU's.
             let rose = |it: usize| Some(busy_ms[it] - self.usual_ms[it]? >= lost_ms / 2.0);
-            let outlasts_refresh =
-                gpu_ms > lost_ms && self.run.refresh_ms.is_some_and(|ms| gpu_ms > ms);
+            let outlasts_refresh = self.run.refresh_ms.is_some_and(|ms| gpu_ms > ms.max(lost_ms))
+                && self.usual_ms[1] > Some(BUSY * f64::from(late.interval_ms));
             let is_cpu = !rose(1)? && rose(0) == Some(true);
             return if is_cpu {
                 Some(Bound::Cpu)
@@ -181,9 +202,9 @@ impl<'a> Clues<'a> {
     /// The figures for frames of one cause.
     fn sum_up(&self, late: &[Late]) -> Evidence {
         let mut it = Evidence::of(self.run, late[0].row()..late[late.len() - 1].row() + 1, late);
-        let presented_ms = median(late.iter().map(|it| it.interval_ms.into()));
-        it.usual_fps =
-            it.setup.and_then(|it| it.step_ms()).or(presented_ms).map(|ms| rounded(1e3 / ms));
+        let planned_ms = it.setup.and_then(|it| it.step_ms()).filter(|_| late[0].bound.is_some());
+        let paces_ms = late.iter().map(|late| pace_ms(late, self.run.setup(late.row())));
+        it.usual_fps = planned_ms.or(median(paces_ms)).map(|ms| rounded(1e3 / ms));
         if let Some(bound) = late[0].bound {
             let most_ms = late.iter().map(|it| self.work_ms(it)[1]).fold(0.0, f64::max);
             (it.bound, it.work_ms) = (Some(bound), Some(rounded(most_ms)));
@@ -192,4 +213,12 @@ impl<'a> Clues<'a> {
         it.refresh_hz = it.refresh_hz.or(fixed_ms.map(|ms| rounded(1e3 / ms)));
         it
     }
+}
+
+/// The time between presents around `late`. Our own plan is more exact, where they keep to it.
+fn pace_ms(late: &Late, setup: Option<&Setup>) -> f64 {
+    let seen_ms = f64::from(late.interval_ms);
+    let is_kept =
+        |ms: &f64| setup.is_some_and(Setup::is_synced) || (seen_ms / ms - 1.0).abs() < 0.005;
+    setup.and_then(Setup::step_ms).filter(is_kept).unwrap_or(seen_ms)
 }

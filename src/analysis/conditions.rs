@@ -7,6 +7,7 @@ use super::episodes::Grade;
 use super::excerpt::{Basis, Excerpt, intervals_ms, seconds_of};
 use super::finding::{Evidence, Finding, Kind};
 use super::lateness::Late;
+use super::limits::BUSY;
 use super::statistics::{fps, median, share};
 use super::stream::{Frame, Setup, SyncMode};
 use super::stretches::Stretch;
@@ -19,6 +20,10 @@ const MANY: f64 = 0.05;
 const SLOWEST_HZ: f64 = 48.0;
 /// Rates that differ by less are one. A report may be in whole hertz, or a compositor keep a timer.
 const SAME_RATE: f64 = 0.03;
+/// A belief that the pacer gave up within this long was no fact.
+const BRIEF_S: f64 = 0.5;
+/// A limiter misses its target outside these shares of it. Late wake-ups slow even a good one a little.
+const ON_TARGET: (f64, f64) = (0.99, 1.005);
 
 /// A fault in the setup is what to mend first. Causes follow, by the time lost to them.
 pub(super) fn findings(
@@ -36,28 +41,35 @@ pub(super) fn findings(
         Finding::new(alike[0].0, Evidence::of(run, rows, &[]), run)
     }));
 
-    let motion = animation::fault(run, whole());
-    let is_raw = motion.is_some() && animation::is_raw(run);
-    let otherwise = if is_raw { Kind::AnimationError } else { Kind::Irregular };
     let mut causes = Vec::from_iter(stretches::slowdown(run, all));
     if grade != Grade::Smooth {
-        causes.extend(causes::explain(run, late, otherwise));
+        causes.extend(causes::explain(run, late));
     }
     // A capture tool's own notice is no fault of the game's, so it counts for a quarter.
     let weight_ms = |it: &Finding| it.evidence.lost_ms / if it.is_notice() { 4.0 } else { 1.0 };
     causes.sort_by(|a, b| weight_ms(b).total_cmp(&weight_ms(a)));
-    let motion = motion.filter(|it| it.evidence.speed.is_some() || causes.is_empty());
+    let motion = animation::fault(run, whole())
+        .filter(|it| it.evidence.speed.is_some() || causes.is_empty());
     findings.extend(causes.into_iter().chain(motion).chain(tearing(run)));
 
     let Evidence { fps, dropped_frames, has_vsync, .. } = whole();
     let generated = share(run.frames.iter().map(|it| it.is_generated));
-    if has_vsync && generated == 0.0 && run.refresh_ms.is_some_and(|ms| fps * ms > 1.05e3) {
+    if has_vsync
+        && generated == 0.0
+        && run.refresh_ms.is_some_and(|ms| fps * ms > (1.0 + SAME_RATE) * 1e3)
+    {
         findings.insert(0, Finding::new(Kind::VsyncIgnored, whole(), run));
     }
+    if all.len() > 1
+        && stretches::targets(run).is_empty()
+        && findings.iter().all(|it| it.kind != Kind::SlowStretch)
+    {
+        let mut stretches = all.to_vec();
+        stretches.sort_by(|a, b| b.fps.total_cmp(&a.fps));
+        findings.push(Finding::new(Kind::ChangingRate, Evidence { stretches, ..whole() }, run));
+    }
     if !findings.iter().any(|it| it.kind.is_fault()) {
-        let mut evidence = Evidence::of(run, 0..run.frames.len(), late);
-        evidence.stretches = all.to_vec();
-        evidence.stretches.sort_by(|a, b| b.fps.total_cmp(&a.fps));
+        let evidence = Evidence::of(run, 0..run.frames.len(), late);
         findings.insert(0, Finding::new(Kind::Steady, evidence, run));
     }
     if generated >= MANY || !run.bunched.is_empty() {
@@ -79,6 +91,7 @@ fn setup_fault(run: &Excerpt, setup: &Setup, rows: &Range<usize>) -> Option<Kind
     let is_misreported =
         setup.reported_hz.is_some_and(|hz| (refresh_hz / hz - 1.0).abs() > SAME_RATE);
     match (setup.pacing, setup.reason) {
+        _ if seconds_of(frames) < BRIEF_S && rows.end < run.frames.len() => None,
         (_, Reason::VsyncIgnored | Reason::VsyncUnavailable) => Some(Kind::VsyncIgnored),
         (_, Reason::VsyncForced) => Some(Kind::VsyncForced),
         // For a moment, a run of late frames can pass for another rate.
@@ -95,9 +108,9 @@ fn setup_fault(run: &Excerpt, setup: &Setup, rows: &Range<usize>) -> Option<Kind
             let rates = [fps(intervals_ms(frames))?, 1e3 / median(intervals_ms(frames))?];
             let busy_ms =
                 median(frames.iter().filter_map(|it| Some(it.work_ms()? + it.swap.get()?)));
-            let (hz, waits) = (setup.paced_hz?, busy_ms? < 0.9 * setup.step_ms()?);
-            let is_slow = waits && rates.iter().all(|&it| it < 0.99 * hz);
-            (is_slow || rates.iter().all(|&it| it > 1.005 * hz)).then_some(Kind::OffTarget)
+            let (hz, waits) = (setup.paced_hz?, busy_ms? < BUSY * setup.step_ms()?);
+            let is_slow = waits && rates.iter().all(|&it| it < ON_TARGET.0 * hz);
+            (is_slow || rates.iter().all(|&it| it > ON_TARGET.1 * hz)).then_some(Kind::OffTarget)
         }
         _ => None,
     }

@@ -13,29 +13,32 @@ const SMOOTH_SHARE: f64 = 1.0 / 1200.0;
 const SLIGHT_SHARE: f64 = 0.01;
 /// However short a run is, it may miss one refresh at 50 Hz.
 const ODD_MISS_MS: f64 = 21.0;
-/// However long it is, a frame that is this late is noticed.
-const JOLT_MS: f32 = 45.0;
+/// However long it is, an episode that loses more than a frame of film is noticed, and one that loses
+/// half a second is bad.
+const SMOOTH_EPISODE_MS: f64 = 42.0;
+const SLIGHT_EPISODE_MS: f64 = 500.0;
 
 /// How much a run stutters, by the time that its frames were off their expected steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Grade {
-    /// Up to one part in 1,200, or 21 ms, and no frame by over 45 ms.
+    /// Up to one part in 1,200, or 21 ms, and 42 ms in one episode.
     Smooth,
-    /// Up to 1%.
+    /// Up to 1%, and 500 ms in one episode.
     SlightStutter,
     /// More.
     Stutters,
 }
 
 impl Grade {
-    pub(super) fn of(late: &[Late], seconds: f64) -> Self {
-        let lost_ms = lost_ms(late);
-        if lost_ms <= ODD_MISS_MS.max(SMOOTH_SHARE * seconds * 1e3)
-            && late.iter().all(|it| it.lost_ms <= JOLT_MS)
-        {
+    pub(super) fn of(episodes: &[Episode], seconds: f64) -> Self {
+        let lost_ms = || episodes.iter().map(|episode| episode.lost_ms);
+        let is_within = |in_all_ms, each_ms| {
+            lost_ms().sum::<f64>() <= in_all_ms && lost_ms().all(|ms| ms <= each_ms)
+        };
+        if is_within(ODD_MISS_MS.max(SMOOTH_SHARE * seconds * 1e3), SMOOTH_EPISODE_MS) {
             Self::Smooth
-        } else if lost_ms <= SLIGHT_SHARE * seconds * 1e3 {
+        } else if is_within(SLIGHT_SHARE * seconds * 1e3, SLIGHT_EPISODE_MS) {
             Self::SlightStutter
         } else {
             Self::Stutters

@@ -1,9 +1,12 @@
 //! The frames that are judged, and which of their times they are judged by.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use serde::Serialize;
 
+use super::FEWEST_FRAMES;
+use super::finding::FREEZE_MS;
 use super::limits::refresh_ms;
 use super::statistics::{mean, share};
 use super::stream::{Frame, Millis, Origin, Setup, Spell, Stream};
@@ -36,13 +39,19 @@ pub(super) struct Excerpt<'a> {
     has_steps: bool,
     spells: &'a [Spell],
     /// The place of `frames` in the stream.
-    first: usize,
+    pub first: usize,
 }
 
 impl<'a> Excerpt<'a> {
     pub fn new(stream: &'a Stream, seconds: Range<f64>) -> Self {
         let index = |at_s: f64| stream.frames.partition_point(|frame| frame.at_s < at_s);
-        let chosen = index(seconds.start)..index(seconds.end).max(index(seconds.start));
+        let mut chosen = index(seconds.start)..index(seconds.end).max(index(seconds.start));
+        // A row's time is the end of its step, and a freeze that begins in these seconds belongs to them.
+        let began_s =
+            |it: &Frame| Some(it.at_s - (it.interval.get()? - f64::from(FREEZE_MS)) / 1e3);
+        let is_cut =
+            stream.frames.get(chosen.end).and_then(began_s).is_some_and(|it| it < seconds.end);
+        chosen.end += usize::from(is_cut && !stream.is_own_log());
         let (spells, started) = match &stream.origin {
             Origin::Log { spells, started } => (&spells[..], *started),
             _ => (&[][..], 0),
@@ -50,9 +59,13 @@ impl<'a> Excerpt<'a> {
         let first = started.clamp(chosen.start, chosen.end);
         let frames = &stream.frames[first..chosen.end];
         let seconds = seconds_of(frames);
+        // The time of dropped frames is known too, unless hardly a frame is said to be shown.
         let steps_cover = |is_wanted: fn(&&Frame) -> bool| {
             let steps_ms = frames.iter().filter(is_wanted).filter_map(|it| it.display_step.get());
-            steps_ms.sum::<f64>() > seconds * 1e3 / 2.0
+            let dropped = frames.iter().filter(|it| it.fate == Fate::Dropped);
+            let has_many = steps_ms.clone().count() >= FEWEST_FRAMES;
+            let dropped_ms = dropped.filter(|_| has_many).filter_map(|it| it.interval.get());
+            steps_ms.chain(dropped_ms).sum::<f64>() > seconds * 1e3 / 2.0
         };
         let (is_seen, is_capture) = (steps_cover(|it| it.fate == Fate::Shown), spells.is_empty());
         Self {
@@ -98,6 +111,11 @@ impl<'a> Excerpt<'a> {
         }
     }
 
+    /// Whether the rows are samples, and not consecutive frames.
+    pub fn is_sampled(&self) -> bool {
+        matches!(self.stream.origin, Origin::Samples)
+    }
+
     pub fn interval_ms(&self, index: usize) -> Option<f64> {
         self.bunched.get(index).unwrap_or(&self.frames[index].interval).get()
     }
@@ -119,16 +137,18 @@ pub(super) fn seconds_of(frames: &[Frame]) -> f64 {
 }
 
 /// Where a driver adds frames between the program's, nearly every long interval is followed at once by
-/// another present. The driver then spreads each bunch over its time.
+/// one to seven more presents. The driver then spreads each bunch over its time.
 fn bunched(frames: &[Frame]) -> Vec<Millis> {
     let mean_ms = mean(intervals_ms(frames)).unwrap_or(0.0);
     let is_short = |ms: f64| ms < mean_ms / 3.0;
-    let pairs = intervals_ms(frames).zip(intervals_ms(frames).skip(1));
-    let follows_at_once =
-        pairs.filter(|pair| pair.0 > mean_ms).map(|(long, next)| next < long / 6.0);
-    if share(follows_at_once) < 0.9 || share(intervals_ms(frames).map(is_short)) < 0.4 {
+    let bunches = || frames.chunk_by(|_, next| next.interval.get().is_some_and(is_short));
+    let is_bunch = |it: &[Frame]| (2..=8).contains(&it.len());
+    if share(bunches().map(is_bunch)) < 0.9 || bunches().count() < FEWEST_FRAMES / 4 {
         return Vec::new();
     }
-    let bunches = frames.chunk_by(|_, next| next.interval.get().is_some_and(is_short));
-    bunches.flat_map(|it| std::iter::repeat_n(mean(intervals_ms(it)).into(), it.len())).collect()
+    // The first and the last may be cut short.
+    let last = bunches().count() - 1;
+    let share_ms = |at, it| mean(intervals_ms(it)).filter(|_| (1..last).contains(&at));
+    let shares = bunches().enumerate().map(|(at, it)| repeat_n(share_ms(at, it).into(), it.len()));
+    shares.flatten().collect()
 }

@@ -27,6 +27,7 @@ pub enum Kind {
     Steady,
     TooLittleEvidence,
     FrameGeneration,
+    ChangingRate,
     DroppedFrames,
     MayTear,
     Tearing,
@@ -49,8 +50,9 @@ pub enum Kind {
 impl Kind {
     /// Whether it is something wrong, and not just something to know.
     pub fn is_fault(self) -> bool {
-        use Kind::{DroppedFrames, FrameGeneration, MayTear, Steady, TooLittleEvidence};
-        !matches!(self, Steady | TooLittleEvidence | FrameGeneration | DroppedFrames | MayTear)
+        use Kind::*;
+        ![Steady, TooLittleEvidence, FrameGeneration, ChangingRate, DroppedFrames, MayTear]
+            .contains(&self)
     }
 }
 
@@ -100,6 +102,7 @@ pub struct Evidence {
     pub torn_frames: usize,
     pub bound: Option<Bound>,
     pub refresh_hz: Option<f64>,
+    pub reported_hz: Option<f64>,
     pub usual_fps: Option<f64>,
     pub work_ms: Option<f64>,
     pub period_s: Option<f64>,
@@ -135,6 +138,7 @@ impl Evidence {
             torn_frames: frames.iter().filter(|it| it.is_torn == Some(true)).count(),
             bound: bound(frames, setup),
             refresh_hz: setup.and_then(|setup| setup.refresh_hz),
+            reported_hz: setup.and_then(|setup| setup.reported_hz),
             late_frames: late.len(),
             lost_ms: rounded(episodes::lost_ms(late)),
             freezes: late.iter().filter(|it| it.step_ms > FREEZE_MS).count(),

@@ -9,19 +9,27 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::episodes::EPISODE_GAP_S;
-use super::excerpt::Excerpt;
+use super::excerpt::{Basis, Excerpt};
 use super::finding::Kind;
 use super::limits::Bound;
 use super::neighbours::{Block, around};
 use super::statistics::mean;
 use super::stream::Setup;
 use crate::Fate;
+use crate::Reason::SteppedDown;
 use crate::decimals::rounded;
 
 /// A step may be off by this share. 60 fps on 144 Hz, the mildest common judder, is off by 25%.
 const TOLERANCE: f64 = 0.22;
-/// It may also be off by most of itself, within these bounds. The first is under a refresh at 500 Hz.
+/// It may also be off by this share, within these bounds. The least is under a refresh at 500 Hz.
+const NOISE: f64 = 0.8;
 const NOISE_MS: (f64, f64) = (1.5, 4.0);
+/// A screen that is known to keep a refresh or a plan has less noise than presents have.
+const SCREEN_NOISE_MS: f64 = 2.5;
+/// With this many presents to a step, about as many are dropped in each, and the leaps are even.
+const EVEN_LEAPS: f64 = 1.8;
+/// Animation that is this share off real time has been slowed or sped up on purpose.
+const OTHER_SPEED: f64 = 0.1;
 /// Steps that stay this much longer than planned have no tolerance.
 const SHORTFALL: f64 = 1.02;
 /// Film is the slowest rate that passes for motion. Unless it was planned, no slower one is expected.
@@ -30,7 +38,7 @@ const FILM_MS: f64 = 1e3 / 23.5;
 const HITCH: f64 = 1.45;
 /// Frames that wait in a queue were paced by the plan of this many frames ago.
 pub(super) const QUEUE: usize = 4;
-/// A window that closes may lose its last frames. Over a longer time, the screen stood still.
+/// A run may lose its first or last frames. Over a longer time, the screen stood still.
 const CLOSING_MS: f64 = 250.0;
 
 /// A frame that stayed far longer than its neighbours.
@@ -96,7 +104,7 @@ struct Neighbours<'a> {
     usual_ms: [f64; 2],
     /// The usual time between presents, and the time that they keep up for longer under one plan.
     interval_ms: f64,
-    lasting_ms: Option<f64>,
+    lasting_ms: f64,
     /// Whether the animation keeps real time here, and is not slowed or sped up on purpose.
     is_real_time: bool,
 }
@@ -108,48 +116,67 @@ impl<'a> Neighbours<'a> {
         let errors_ms = run.frames[rows.clone()].iter().filter_map(|it| it.animation_error.get());
         let lasting_ms = |it: &Block| it.intervals.mean_ms.min(it.intervals.usual_ms);
         let lasting_ms = around(blocks, at, lasting_ms)[1].min(lasting_ms(&blocks[at]));
+        let has_one_plan = run.setup(rows.start) == run.setup(rows.end - 1);
         Self {
             run,
             usual_ms: [least_ms.min(steps.usual_ms), most_ms],
             interval_ms: intervals.usual_ms,
-            lasting_ms: (run.setup(rows.start) == run.setup(rows.end - 1)).then_some(lasting_ms),
-            is_real_time: mean(errors_ms).is_some_and(|ms| ms.abs() < 0.1 * steps.mean_ms),
+            lasting_ms: if has_one_plan { lasting_ms } else { 0.0 },
+            is_real_time: mean(errors_ms).is_some_and(|ms| ms.abs() < OTHER_SPEED * steps.mean_ms),
         }
     }
 
-    /// The step that was expected, if `step_ms` is too far from it.
-    fn expected_ms(&self, row: usize, step_ms: f64, dropped: usize) -> Option<f64> {
-        let tolerance_ms = |ms: f64| (0.8 * ms).clamp(NOISE_MS.0, NOISE_MS.1).max(TOLERANCE * ms);
-        let is_off = |ms: &f64| (step_ms - ms).abs() > tolerance_ms(*ms);
-        let (run, frame, [least_ms, most_ms]) = (self.run, &self.run.frames[row], self.usual_ms);
-        let planned_ms = run.setup(row).and_then(Setup::step_ms);
-        if planned_ms.is_none() && most_ms.min(step_ms) > FILM_MS {
-            return Some(FILM_MS);
+    fn is_off(&self, step_ms: f64, expected_ms: f64) -> bool {
+        let is_own_screen = self.run.stream.is_own_log() && self.run.basis == Basis::Display;
+        let is_exact = is_own_screen || self.run.refresh_ms.is_some();
+        let most_ms = if is_exact { SCREEN_NOISE_MS } else { NOISE_MS.1 };
+        let noise_ms = (NOISE * expected_ms).clamp(NOISE_MS.0, most_ms);
+        (step_ms - expected_ms).abs() > noise_ms.max(TOLERANCE * expected_ms)
+    }
+
+    /// The step that was expected if `step_ms` is too far from it, and the cause that this alone suggests.
+    fn expected(&self, row: usize, step_ms: f64, dropped: usize) -> Option<(f64, Kind)> {
+        let (setup, [least_ms, most_ms]) = (self.run.setup(row), self.usual_ms);
+        let is_asked = setup.is_some_and(|it| it.step_ms().is_some() && it.reason != SteppedDown);
+        if !is_asked && most_ms.min(step_ms) > FILM_MS {
+            return Some((FILM_MS, Kind::LowRate));
         }
-        let Some(setup) = run.setup(row) else {
-            // Where most frames are shown, the picture leaps over one that is dropped.
-            let leaps = dropped > 0 && step_ms < 1.3 * self.interval_ms;
-            let leap_ms = leaps.then_some(step_ms + dropped as f64 * self.interval_ms);
-            return Some(step_ms.clamp(least_ms, most_ms)).filter(is_off).or(leap_ms);
-        };
-        let refresh_ms = setup.refresh_ms().unwrap_or(0.0);
-        let planned = |row| run.setup(row)?.longest_step_ms();
-        let longest_ms = |row| planned(row).unwrap_or(most_ms.max(refresh_ms));
-        let longest_ms = longest_ms(row).max(longest_ms(row.saturating_sub(QUEUE)));
-        let error_ms = frame.animation_error.get().filter(|_| self.is_real_time);
-        // A step that the cadence allows, and that was animated for, is seen as no miss.
-        let is_seen =
-            error_ms.is_none_or(|ms| ms.abs().max(step_ms - longest_ms) > refresh_ms / 2.0);
+        if let Some(setup) = setup {
+            return self.planned(row, step_ms, setup);
+        }
+        // The picture leaps over a dropped frame.
+        let leaps = dropped > 0 && most_ms < EVEN_LEAPS * self.interval_ms;
+        let leap_ms = leaps.then_some((dropped + 1) as f64 * self.interval_ms);
+        let expected = [Some(step_ms.clamp(least_ms, most_ms)), leap_ms.filter(|&ms| ms > step_ms)];
+        Some((
+            expected.into_iter().flatten().find(|&ms| self.is_off(step_ms, ms))?,
+            Kind::Irregular,
+        ))
+    }
+
+    /// The same for a frame of our own.
+    fn planned(&self, row: usize, step_ms: f64, setup: &Setup) -> Option<(f64, Kind)> {
+        let (run, refresh_ms) = (self.run, setup.refresh_ms().unwrap_or(0.0));
+        let allowed = [row, row.saturating_sub(QUEUE)].map(|row| run.setup(row)?.longest_step_ms());
+        let [now_ms, queued_ms] = allowed.map(|ms| ms.unwrap_or(self.usual_ms[1].max(refresh_ms)));
+        let (frame, longest_ms) = (&run.frames[row], now_ms.max(queued_ms));
+        // The last frame may yet have been replaced by a newer one.
+        let is_final = self.is_real_time && row + 1 < run.frames.len();
+        let error_ms = frame.animation_error.get().filter(|_| is_final);
         let missed_ms = f64::from(frame.missed_refreshes) * refresh_ms;
-        let due_ms = (step_ms - missed_ms).max(refresh_ms.min(step_ms / 2.0)).min(longest_ms);
-        let overdue_ms = Some(longest_ms).filter(|ms| step_ms > *ms && is_off(ms));
-        let falls_short =
-            |ms: &f64| self.lasting_ms.is_some_and(|it| it.min(step_ms) > ms * SHORTFALL);
-        (missed_ms > 0.0 && is_seen)
-            .then_some(due_ms)
-            .or(overdue_ms)
-            .or(error_ms.map(|ms| step_ms + ms).filter(is_off))
-            .or(planned_ms.filter(falls_short))
+        // A step that the cadence allows, and that was animated for, is seen as no miss.
+        let shows = |ms: f64| ms.abs().max(step_ms - longest_ms) > refresh_ms / 2.0;
+        let falls_short = |ms: &f64| self.lasting_ms.min(step_ms) > ms * SHORTFALL;
+        if missed_ms > 0.0 && error_ms.is_none_or(shows) {
+            let due_ms = (step_ms - missed_ms).max(refresh_ms.min(step_ms / 2.0));
+            Some((due_ms.min(longest_ms), Kind::Irregular))
+        } else if step_ms > longest_ms && self.is_off(step_ms, longest_ms) {
+            Some((longest_ms, Kind::Irregular))
+        } else if let Some(ms) = error_ms.filter(|ms| self.is_off(step_ms, step_ms + ms)) {
+            Some((step_ms + ms, Kind::AnimationError))
+        } else {
+            Some((setup.step_ms().filter(falls_short)?, Kind::Irregular))
+        }
     }
 }
 
@@ -165,15 +192,16 @@ pub(super) fn find(run: &Excerpt, blocks: &[Block]) -> Vec<Late> {
         for row in block.frames.clone() {
             let (frame, interval_ms) = (&run.frames[row], run.interval_ms(row).unwrap_or(0.0));
             longest_ms = longest_ms.max(interval_ms);
-            let ends_unshown = row + 1 == run.frames.len() && dropped_ms > CLOSING_MS;
-            let step_ms = run.step_ms(row).or(ends_unshown.then_some(dropped_ms));
-            if step_ms.is_none() && frame.fate == Fate::Dropped {
+            let is_dropped = frame.fate == Fate::Dropped && row + 1 < run.frames.len();
+            let step_ms = run.step_ms(row);
+            if step_ms.is_none() && is_dropped {
                 (dropped, dropped_ms) = (dropped + 1, dropped_ms + interval_ms);
                 continue;
             }
-            // A capture's first step began before its first row.
-            if let Some(step_ms) = step_ms.filter(|_| row > 0 || run.stream.is_own_log())
-                && let Some(expected_ms) = neighbours.expected_ms(row, step_ms, dropped)
+            // A file's first step began before its first row.
+            if let Some(step_ms) = step_ms.or((dropped_ms > CLOSING_MS).then_some(dropped_ms))
+                && run.first + row > 0
+                && let Some((expected_ms, cause)) = neighbours.expected(row, step_ms, dropped)
             {
                 let before = &run.frames[row.saturating_sub(dropped + 1)];
                 let (at_s, off_ms) =
@@ -196,7 +224,7 @@ pub(super) fn find(run: &Excerpt, blocks: &[Block]) -> Vec<Late> {
                     interval_ms: neighbours.interval_ms as f32,
                     dropped: u8::try_from(dropped).unwrap_or(u8::MAX),
                     is_hitch: stands_out && off_ms > 0.0,
-                    cause: if expected_ms == FILM_MS { Kind::LowRate } else { Kind::Irregular },
+                    cause,
                     bound: None,
                 }));
             }

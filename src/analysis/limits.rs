@@ -9,7 +9,7 @@ use super::stream::{Frame, PresentPath, Setup, SyncMode};
 use crate::Fate;
 
 /// A processor that is busy for this share of the time has none to spare.
-const BUSY: f64 = 0.85;
+pub(super) const BUSY: f64 = 0.85;
 /// No monitor is faster than about 500 Hz and still told apart from its timestamps' noise.
 const SHORTEST_REFRESH_MS: f64 = 1.9;
 /// A limiter holds each second's rate this close. Even a still scene does not.

@@ -87,10 +87,13 @@ impl Verdict {
         let (figures, blocks) = (Figures::of(run), neighbours::blocks(run));
         let (mut late, stretches) = (lateness::find(run, &blocks), stretches::find(run, &blocks));
         let is_enough = run.frames.len() >= FEWEST_FRAMES && run.seconds >= SHORTEST_S;
-        let grade = (is_enough && !blocks.is_empty()).then(|| Grade::of(&late, run.seconds));
-        // The desktop draws only when something changes, so its pauses may be no fault.
-        let grade = grade.filter(|&grade| grade == Grade::Smooth || !run.stream.is_desktop());
         let (episodes, targets) = (episodes::of(&late), stretches::targets(run));
+        let grade = (is_enough && !blocks.is_empty()).then(|| Grade::of(&episodes, run.seconds));
+        // The desktop's pauses may be no fault, and bunches that no screen vouches for may be one.
+        let are_bunches_unseen = !run.bunched.is_empty() && run.basis == Basis::Presents;
+        let is_doubtful =
+            |it| if it == Grade::Smooth { are_bunches_unseen } else { run.stream.is_desktop() };
+        let grade = grade.filter(|&it| !is_doubtful(it));
         let hitches = late.iter().filter_map(lateness::Late::hitch).collect();
         let findings = match grade {
             Some(grade) => conditions::findings(run, grade, &mut late, &stretches),

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::excerpt::Excerpt;
 use super::statistics::{mean, median};
-use super::stream::Origin;
 
 /// A block has at least so many steps, and lasts at least so long.
 const BLOCK_STEPS: usize = 24;
@@ -61,11 +60,7 @@ pub(super) fn blocks(run: &Excerpt) -> Vec<Block> {
         let steps = Spread::of(frames.clone().filter_map(|index| run.step_ms(index)))?;
         let intervals =
             Spread::of(frames.clone().filter_map(|it| run.interval_ms(it))).unwrap_or(steps);
-        (!matches!(run.stream.origin, Origin::Samples)).then_some(Block {
-            frames,
-            steps,
-            intervals,
-        })
+        (!run.is_sampled()).then_some(Block { frames, steps, intervals })
     };
     starts.windows(2).filter_map(|pair| block(pair[0]..pair[1])).collect()
 }

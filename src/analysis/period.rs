@@ -16,7 +16,13 @@ pub(super) fn find(late: &[Late], seconds: f64, fewest_repeats: f64) -> Option<(
     [0.0, large_ms as f32].into_iter().find_map(|least_ms| {
         let mut events = Vec::from_iter(hitches().filter(|it| it.lost_ms >= least_ms));
         let least_ms = events.iter().map(|it| it.lost_ms).reduce(f32::min)?;
-        events.dedup_by(|it, first| it.row() < first.row() + QUEUE + usize::from(it.dropped));
+        // Hitches that follow each other closely are one.
+        let mut latest = None;
+        events.retain(|it| {
+            latest
+                .replace(it.row())
+                .is_none_or(|row| it.row() > row + QUEUE + usize::from(it.dropped))
+        });
         let gaps_s = || events.windows(2).map(|pair| f64::from(pair[1].at_s - pair[0].at_s));
         let (usual_s, frame_s) = (median(gaps_s())?, f64::from(events[0].expected_ms) / 1e3);
         // With any more room, hitches at random would keep it.

@@ -16,7 +16,7 @@ const OTHER_RATE: f64 = 1.35;
 const LASTING_S: f64 = 2.0;
 const SHORTEST_S: f64 = 0.75;
 /// A stretch at under this share of the usual rate is felt as a slowdown.
-const SLOWDOWN: f64 = 0.7;
+const SLOWDOWN: f64 = 0.75;
 
 /// A part of a run with a rate of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -2,6 +2,7 @@
 
 use super::Format;
 use super::error::Parsed;
+use super::presents::LONGEST_MS;
 use super::record::{Column, Header, Record};
 use crate::analysis::{Frame, Origin, Stream};
 
@@ -37,13 +38,17 @@ impl Format for Fraps {
             Some((before, before_ms)) if number == before + 1.0 => Some(at_ms - before_ms),
             _ => None,
         };
+        let interval_ms = interval_ms.filter(|&ms| ms < LONGEST_MS);
         self.previous = Some((number, at_ms));
         let at_s = (at_ms - *self.first_ms.get_or_insert(at_ms)) / 1e3;
         self.stream.frames.push(Frame { interval: interval_ms.into(), ..Frame::at(at_s) });
         Ok(())
     }
 
-    fn finish(self: Box<Self>) -> Vec<Stream> {
+    fn finish(mut self: Box<Self>) -> Vec<Stream> {
+        if self.stream.frames.iter().skip(1).any(|frame| frame.interval.get().is_none()) {
+            self.stream.notes.push("its frames have gaps, which are not judged".into());
+        }
         vec![self.stream]
     }
 }

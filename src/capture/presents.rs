@@ -4,7 +4,7 @@ use crate::Fate;
 use crate::analysis::{FEWEST_FRAMES, Frame, Millis, Origin, PresentPath, Stream, SyncMode};
 
 /// No time in a row is a day long. Counters that have wrapped give thousands of years.
-const LONGEST_MS: f64 = 864e5;
+pub(super) const LONGEST_MS: f64 = 864e5;
 /// Display steps span the time that their presents do, give or take a queue and this share.
 const SPAN_SLACK_MS: f64 = 250.0;
 const SPAN_SLACK: f64 = 0.05;

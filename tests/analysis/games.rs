@@ -108,8 +108,12 @@ fn one_freeze_in_a_long_run_is_not_smooth() {
 
 #[test]
 fn a_screen_that_freezes_until_the_end_is_not_smooth() {
-    let run = judge(1400, |row| Row { step_ms: if row < 1000 { 10.0 } else { 0.0 }, ..even(10.0) });
-    assert_eq!((run.grade, run.episodes[0].from_seconds.round()), (Some(Grade::Stutters), 10.0));
+    let run = judge(1400, |row| Row { step_ms: if row < 500 { 10.0 } else { 0.0 }, ..even(10.0) });
+    assert_eq!((run.grade, run.episodes[0].from_seconds.round()), (Some(Grade::Stutters), 5.0));
+
+    let rows = ["g.exe,10,NA\n".repeat(400), "g.exe,10,10\n".repeat(1000)].concat();
+    let from_the_start = verdict(format!("Application,FrameTime,DisplayedTime\n{rows}"));
+    assert_eq!(from_the_start.grade, Some(Grade::Stutters));
 }
 
 #[test]
@@ -333,12 +337,12 @@ fn a_heavy_scene_and_a_loading_screen_are_stretches_and_no_hitches() {
     let loading = judge(4500, |row| even(if row < 3000 { 4.0 } else { 18.0 }));
     assert_eq!(
         (kinds(&loading), hitches(&loading), loading.stretches.len()),
-        (vec!["steady"], vec![], 2)
+        (vec!["steady", "changing-rate"], vec![], 2)
     );
     let rates =
-        loading.findings[0].evidence.stretches.iter().map(|it| (it.fps / 25.0).round() * 25.0);
+        loading.findings[1].evidence.stretches.iter().map(|it| (it.fps / 25.0).round() * 25.0);
     assert_eq!(Vec::from_iter(rates), [250.0, 50.0]);
-    assert!(loading.findings[0].message.contains("describes neither"));
+    assert!(loading.findings[1].message.contains("describes neither"));
 }
 
 #[test]
@@ -384,6 +388,9 @@ fn an_uneven_cadence_needs_even_presents_and_a_fixed_refresh() {
     assert_eq!(on_100_hz(Box::new(|| 10.1)), ["uneven-cadence"]);
     assert_eq!(on_100_hz(Box::new(|| 9.9)), ["uneven-cadence"]);
     assert_eq!(on_100_hz(Box::new(|| 24.0)), ["uneven-cadence"]);
+    let mut rows = (0..97).cycle();
+    let with_hitches = Box::new(move || if rows.next() == Some(50) { 20.0 } else { 10.0 });
+    assert_eq!(on_100_hz(with_hitches), ["recurring-hitch"]);
     assert_eq!(kinds(&judge(3000, |_| even(10.1))), ["steady"], "on a variable monitor");
 }
 
@@ -405,4 +412,82 @@ fn vsync_can_be_ignored_or_outrun_by_the_gpu() {
         ["steady"],
         "every second refresh"
     );
+}
+
+fn by_presents(millis: impl IntoIterator<Item = f64>) -> Stream {
+    Stream::from_frame_times("game", millis.into_iter().map(|ms| Duration::from_secs_f64(ms / 1e3)))
+}
+
+/// Even presents through a compositor, with the GPU busy for half of the time.
+fn composed(fps: f64, hz: f64) -> Verdict {
+    let refresh = |row: u32| (f64::from(row) * hz / fps + 0.3).ceil();
+    judge(3000, |row| Row {
+        mode: "Composed: Flip",
+        step_ms: (refresh(row + 1) - refresh(row)) * 1e3 / hz,
+        busy_ms: [1.0, 500.0 / fps],
+        ..even(1e3 / fps)
+    })
+}
+
+#[test]
+fn any_rate_that_judders_on_a_fixed_monitor_is_put_down_to_that() {
+    for (fps, hz) in
+        [(60.0, 144.0), (113.0, 165.0), (144.0, 240.0), (100.0, 240.0), (80.0, 60.0), (63.0, 60.0)]
+    {
+        let run = composed(fps, hz);
+        assert_eq!(
+            (run.grade, kinds(&run)[0]),
+            (Some(Grade::Stutters), "uneven-cadence"),
+            "{fps} on {hz}"
+        );
+    }
+    for (fps, hz) in [(72.0, 144.0), (118.0, 60.0), (300.0, 60.0)] {
+        assert_eq!(composed(fps, hz).grade, Some(Grade::Smooth), "{fps} on {hz}");
+    }
+}
+
+#[test]
+fn a_long_run_does_not_hide_a_bad_episode() {
+    let with = |long_ms| {
+        let ms = |row: u32| {
+            if (9000..9100).contains(&row) && row.is_multiple_of(5) { long_ms } else { 10.0 }
+        };
+        Verdict::of(&by_presents((0..200_000).map(ms))).grade
+    };
+    assert_eq!([with(20.0), with(40.0)], [Some(Grade::SlightStutter), Some(Grade::Stutters)]);
+}
+
+#[test]
+fn bursts_of_slow_frames_recur_at_their_own_period() {
+    let ms = |row: u32| if row % 226 < 12 { 40.0 } else { 7.0 };
+    let run = Verdict::of(&by_presents((100..4000).map(ms)));
+    assert_eq!(run.findings[0].evidence.period_s, Some(1.978));
+}
+
+#[test]
+fn bunches_without_a_screen_get_no_grade_and_a_freeze_is_no_bunch() {
+    let bunches = Verdict::of(&by_presents([3.0, 30.0].repeat(300)));
+    assert_eq!((bunches.grade, kinds(&bunches)), (None, vec!["too-little-evidence"]));
+    let ms = |row| if row == 300 { 15_000.0 } else { 7.0 };
+    assert_eq!(hitches(&Verdict::of(&by_presents((0..1000).map(ms)))), [(2.093, 15_000.0)]);
+}
+
+#[test]
+fn a_freeze_counts_in_any_seconds_that_it_touches() {
+    let frozen = by_presents((0..2000).map(|row| if row == 1200 { 3000.0 } else { 10.0 }));
+    for (seconds, grade) in
+        [(13.0..30.0, Grade::Stutters), (0.0..14.0, Grade::Stutters), (0.0..11.0, Grade::Smooth)]
+    {
+        assert_eq!(Verdict::between(&frozen, seconds).grade, Some(grade));
+    }
+}
+
+#[test]
+fn work_before_a_change_of_present_mode_is_still_work() {
+    let run = judge(3000, |row| match row {
+        30 => Row { busy_ms: [1.0, 295.0], ..even(300.0) },
+        250.. => Row { mode: "Composed: Flip", ..even(10.0) },
+        _ => even(10.0),
+    });
+    assert_eq!(kinds(&run), ["work-over-budget"]);
 }

@@ -58,6 +58,8 @@ fn the_grade_holds_against_the_simulated_screen() {
         let is_on_target = missed == 0 && lost_frames.unwrap_or(0) <= 1;
         let is_exact = screen.worst_animation_error() < Duration::from_micros(100);
         let is_whole = screen.tears() == 0 && screen.dropped_frames() == 0;
+        // These are the stated rates. Where the screen is not seen, a miss of one short refresh can
+        // leave no trace in the rows; the verdict then says that it was not measured.
         let rules = [
             (
                 missed_share > if judged_by == Basis::Display { 1.0 / 300.0 } else { 1.0 / 50.0 },
@@ -127,5 +129,7 @@ fn an_early_stall_is_named_with_the_title_before_it_and_leaves_the_speed_right()
     );
     assert!(untitled.findings[0].message.contains("at 0.6 s"), "{}", untitled.findings[0]);
     stream.new_titles_s = vec![0.6, 3.0];
-    assert!(Verdict::of(&stream).findings[0].message.contains("1 followed a new window title"));
+    assert!(
+        Verdict::of(&stream).findings[0].message.contains("followed a new window title at 0.6 s.")
+    );
 }

@@ -70,6 +70,7 @@ fn plant(cause: Cause, dice: &mut Dice) -> (Settings, Model) {
             settings = Settings::new(mode, dice.rate(&[100.0, 144.0, 240.0]));
         }
         Cause::NearCap => {
+            // Nearer rates, such as 59.94, slip at most once in these 20 s, which is smooth.
             monitor(dice, &[58.0, 59.5, 60.3, 59.8, 61.0, 119.0]);
             settings.mode = Mode::Limiter;
         }
@@ -146,19 +147,20 @@ fn the_first_finding_is_the_planted_cause() {
 #[test]
 fn healthy_runs_get_no_fault() {
     const RUNS: u64 = 500;
-    let mut accused = 0;
+    let (mut accused, mut inexact) = (0, 0);
     for seed in seeds(RUNS) {
         let case = healthy(&mut Dice::new(seed));
         let (verdict, screen, _) = verdict_and_truth(Simulation::new(case.0, case.1));
         // Now and then the pacer's own check of the phase costs a refresh, and then a fault is right.
         let is_exact = screen.worst_animation_error() < Duration::from_millis(1);
+        inexact += u64::from(!is_exact);
         if let Some(finding) = verdict.findings.iter().find(|it| it.kind.is_fault() && is_exact) {
             accused += 1;
             println!("seed {seed}: {finding}\n{case:?}");
         }
     }
     println!("{accused} of {RUNS} healthy runs were given a fault");
-    assert_eq!(accused, 0);
+    assert!(accused == 0 && inexact <= RUNS / 5, "{inexact} were inexact");
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_report_and_its_chart_open_with_the_verdict() {
     folder.write("a.csv", format!("{even}game.exe,0,0x1,1,200.0,200.0\n{rows}"));
     let text = folder.run("report a.csv --svg chart.svg").stdout;
     let opening = "game.exe: 49.1 fps on the screen, 10.2 s long\nStutters: some frames come late.\n\
-                   - One frame, at 5.0 s, stayed for 200.0 ms in place of 20.0.";
+                   - One frame, at 5.0 s, stayed for 200.0 ms, where about 20 was usual.";
     assert!(text.starts_with(opening), "{text}");
     let svg = folder.read("chart.svg");
     assert!(

@@ -45,13 +45,13 @@ fn findings_give_the_evidence_and_what_to_try() {
         Folder::new().run(arguments).stdout.split_whitespace().collect::<Vec<_>>().join(" ")
     };
     let near_cap = text("simulate --refresh 59.94 --mode limiter --compositor");
-    assert!(near_cap.contains(
-        "60.00 fps does not fit a 59.94 Hz monitor, so every 16.67 s a frame is skipped."
-    ));
+    assert!(
+        near_cap.contains("60.00 fps on a 59.94 Hz monitor, a frame is skipped every 16.67 s.")
+    );
     assert!(near_cap.ends_with("try the mode `vsync`."));
     let healthy = text("simulate --refresh 144");
     assert!(healthy.contains("Smooth.") && healthy.ends_with("try the mode `vsync`."));
-    assert!(text("simulate --frames 20").contains("too few to judge"));
+    assert!(text("simulate --frames 20").contains("Too few frames to judge"));
 }
 
 #[test]
@@ -69,7 +69,12 @@ fn a_verdict_says_what_the_run_shows() {
             "work-over-budget",
             "from 20.0 to 30.0 s",
         ),
-        ("--refresh 60 --hz 90", "smooth", "tearing", "90 fps on 60 Hz without vsync"),
+        (
+            "--refresh 60 --hz 90",
+            "smooth",
+            "tearing",
+            "90 fps is more than a 60 Hz monitor can show",
+        ),
         ("--hz 50 --refresh 60", "smooth", "steady", "on time"),
         ("--refresh 144 --load 2..22", "stutters", "work-over-budget", "does not fit"),
         (
@@ -93,7 +98,7 @@ fn a_verdict_says_what_the_run_shows() {
             "--refresh 144 --vrr 48 --hz 24 --feedback",
             "smooth",
             "animation-error",
-            "a mean 4.7 ms off",
+            "other amounts of time",
         ),
         (
             "--refresh 120 --mode vsync --motion per-frame",
@@ -107,6 +112,20 @@ fn a_verdict_says_what_the_run_shows() {
             "steady",
             "no time to spare",
         ),
+        ("--load 200 --steady", "stutters", "low-frame-rate", "Under 24 fps"),
+        (
+            "--mode limiter --hz 114 --refresh 165 --compositor",
+            "stutters",
+            "uneven-cadence",
+            "1 or 2 refreshes",
+        ),
+        (
+            "--refresh 144 --motion per-frame",
+            "stutters",
+            "animation-error",
+            "other amounts of time",
+        ),
+        ("--mode uncapped --reported none", "smooth", "tearing", "Without vsync"),
         ("--at 10 blank=3", "stutters", "irregular-frames", "from 10.0 to 13.0 s"),
     ] {
         let summary = Folder::new().json(&format!("simulate {arguments}"));
@@ -216,4 +235,10 @@ fn a_log_to_a_pipe_that_nobody_reads_can_be_interrupted() {
         .unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8(output.stderr).unwrap().contains("nothing reads"));
+}
+
+#[test]
+fn a_verdict_on_only_the_latest_frames_says_so() {
+    let text = |frames| Folder::new().run(&format!("simulate --frames {frames}")).stdout;
+    assert!(text(70_000).contains("only on the frames from 74.") && !text(600).contains("only on"));
 }

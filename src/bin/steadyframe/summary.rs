@@ -146,49 +146,37 @@ impl Display for Summary {
             source => source.name(),
         };
         let has_feedback = self.judged_by == Basis::Display || self.counts.dropped_frames > 0;
-        rows(
-            f,
-            &[
-                (
-                    "frame rate",
-                    self.fps.map(|fps| {
-                        format!("{fps:.2} fps from {from_seconds:.1} to {to_seconds:.1} s")
-                    }),
-                ),
-                ("hidden", figure((hidden_s >= 0.1).then_some(hidden_s), 1, " s, not judged")),
-                ("pacing", Some(self.status.to_string())),
-                ("target", figure(self.target_hz, 2, " fps")),
-                ("refresh rate", refresh_rates(self.reported_refresh_hz, self.measured_refresh_hz)),
-                ("display times", Some(source.into())),
-                (
-                    "missed refreshes",
-                    self.judged
-                        .missed_refreshes
-                        .and_then(|it| count(self.counts.missed_refreshes, Some(it))),
-                ),
-                (
-                    "dropped frames",
-                    count(self.counts.dropped_frames, self.judged.dropped_frames)
-                        .filter(|_| has_feedback),
-                ),
-            ],
-        )?;
+        let span = format!("from {from_seconds:.1} to {to_seconds:.1} s");
+        let missed = self
+            .judged
+            .missed_refreshes
+            .and_then(|it| count(self.counts.missed_refreshes, Some(it)));
+        let dropped = count(self.counts.dropped_frames, self.judged.dropped_frames);
+        let lines = [
+            ("frame rate", self.fps.map(|fps| format!("{fps:.2} fps {span}"))),
+            ("hidden", figure((hidden_s >= 0.1).then_some(hidden_s), 1, " s, not judged")),
+            ("pacing", Some(self.status.to_string())),
+            ("target", figure(self.target_hz, 2, " fps")),
+            ("refresh rate", refresh_rates(self.reported_refresh_hz, self.measured_refresh_hz)),
+            ("display times", Some(source.into())),
+            ("missed refreshes", missed),
+            ("dropped frames", dropped.filter(|_| has_feedback)),
+        ];
+        rows(f, &lines)?;
         if let Some(seen) = &self.simulated {
             write!(f, "\nOn the simulated screen, from {} s on:", seen.scored_from_seconds)?;
-            let errors = [
-                (seen.animation_error_ms, " ms mean"),
-                (seen.worst_animation_error_ms, " ms worst"),
-            ];
-            rows(
-                f,
-                &[
-                    ("animation error", list(errors.map(|(ms, unit)| figure(ms, 3, unit)))),
-                    ("tears", Some(seen.tears.to_string())),
-                    ("latency", figure(seen.latency_ms, 1, " ms mean")),
-                ],
-            )?;
+            let mean = figure(seen.animation_error_ms, 3, " ms mean");
+            let error = list([mean, figure(seen.worst_animation_error_ms, 3, " ms worst")]);
+            let (tears, latency) = (seen.tears.to_string(), figure(seen.latency_ms, 1, " ms mean"));
+            rows(f, &[("animation error", error), ("tears", Some(tears)), ("latency", latency)])?;
         }
         write!(f, "\n\n")?;
+        if self.start_up.is_none() && self.judged.frames < *frames {
+            writeln!(
+                f,
+                "This verdict is only on the frames {span}. For all, use --log and `report`."
+            )?;
+        }
         wording::verdict(f, self.verdict, &self.findings)
     }
 }

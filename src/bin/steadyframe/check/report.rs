@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 use steadyframe::Schedule;
 use steadyframe::analysis::{Episode, Finding, Grade, Headline, Stream, Verdict};
-use steadyframe::log::{DisplaySource, Recording, Row};
+use steadyframe::log::{DisplaySource, Recording};
 
 use super::facts::{Facts, Vsync};
 use super::system::System;
@@ -38,12 +38,13 @@ impl Outcome {
     pub fn new(trials: &Trials, schedule: &Schedule) -> Self {
         let (facts, can_tear) = (Facts::new(trials, schedule), schedule.can_tear());
         let judge = |rows| Verdict::with_monitor(&Stream::from(&Recording::of(rows, can_tear)));
-        let mut all = judge(trials.rows(can_tear));
+        let mut rows = trials.rows(can_tear);
+        let mut all = judge(rows.clone());
         // What is no fault describes a run of one pace, so it is told of the first trial alone.
         all.findings.retain(|it| it.kind.is_fault());
         if all.findings.is_empty() {
-            let first = judge(trials.frames_of(Trial::Vsync).iter().map(Row::new).collect());
-            all.findings.extend(first.findings.into_iter().filter(|it| !it.kind.is_fault()));
+            rows.truncate(trials.frames_of(Trial::Vsync).len());
+            all = judge(rows);
         }
         let (verdict, Verdict { grade, episodes, findings, .. }) = (all.headline(), all);
         Self { verdict, grade, episodes, findings, facts }
@@ -82,74 +83,35 @@ impl Display for Report {
             DisplaySource::SyncControl => "measured, by GLX sync control",
             _ => "estimated, from when swaps return",
         };
-        rows(
-            f,
-            &[
-                ("system", Some(os.clone())),
-                (
-                    "window system",
-                    list([
-                        Some(shown_on.window_system.into()),
-                        desktop.clone(),
-                        session.as_ref().map(|it| format!("session type {it}")),
-                    ]),
-                ),
-                ("compositor", compositor.clone()),
-                (
-                    "GL driver",
-                    list([&shown_on.gl.vendor, &shown_on.gl.renderer].map(|it| Some(it.clone()))),
-                ),
-                ("GL version", Some(shown_on.gl.version.clone())),
-                (
-                    "overrides",
-                    list(overrides.iter().map(|(name, it)| Some(format!("{name}={it}")))),
-                ),
-                (
-                    "monitor",
-                    monitor.and_then(|it| {
-                        list([
-                            it.name.clone(),
-                            Some(format!("{}x{} at scale {:.2}", it.width, it.height, it.scale)),
-                        ])
-                    }),
-                ),
-                (
-                    "refresh rate",
-                    refresh_rates(facts.reported_refresh_hz, facts.measured_refresh_hz),
-                ),
-                (
-                    "other modes",
-                    list(other_modes.map(|&hz| figure(Some(hz), 2, " Hz")))
-                        .or(monitor.map(|_| "none are listed".into())),
-                ),
-                ("vsync", vsync.map(String::from)),
-                (
-                    "intervals above 1",
-                    either(facts.intervals_above_1, "work", "do not work; a timer stands in"),
-                ),
-                ("variable refresh", either(facts.variable_refresh, "on", "not for this window")),
-                ("queued frames", facts.queue_depth.map(|it| it.to_string())),
-                (
-                    "latency",
-                    figure(
-                        facts.latency_ms,
-                        1,
-                        if is_estimated { " ms with vsync, estimated" } else { " ms with vsync" },
-                    ),
-                ),
-                (
-                    "missed refreshes",
-                    facts
-                        .missed_refreshes
-                        .map(|it| format!("{it} in {} frames with vsync", facts.vsync_frames)),
-                ),
-                ("display times", Some(source.into())),
-                ("a 1 ms sleep", figure(*sleep_ms, 3, " ms")),
-                (
-                    "limiter error",
-                    figure(facts.limiter_error_ms, 3, " ms or less in 95% of frames"),
-                ),
-            ],
-        )
+        let session = session.as_ref().map(|it| format!("session type {it}"));
+        let windows = [Some(shown_on.window_system.into()), desktop.clone(), session];
+        let overrides = overrides.iter().map(|(name, it)| Some(format!("{name}={it}")));
+        let size = monitor.map(|it| format!("{}x{} at scale {:.2}", it.width, it.height, it.scale));
+        let other_modes = list(other_modes.map(|&hz| figure(Some(hz), 2, " Hz")));
+        let intervals = either(facts.intervals_above_1, "work", "do not work; a timer stands in");
+        let latency_unit =
+            if is_estimated { " ms with vsync, estimated" } else { " ms with vsync" };
+        let of_frames = |count| format!("{count} in {} frames with vsync", facts.vsync_frames);
+        let lines = [
+            ("system", Some(os.clone())),
+            ("window system", list(windows)),
+            ("compositor", compositor.clone()),
+            ("GL driver", Some(format!("{}, {}", shown_on.gl.vendor, shown_on.gl.renderer))),
+            ("GL version", Some(shown_on.gl.version.clone())),
+            ("overrides", list(overrides)),
+            ("monitor", list([monitor.and_then(|it| it.name.clone()), size])),
+            ("refresh rate", refresh_rates(facts.reported_refresh_hz, facts.measured_refresh_hz)),
+            ("other modes", other_modes.or(monitor.map(|_| "none are listed".into()))),
+            ("vsync", vsync.map(String::from)),
+            ("intervals above 1", intervals),
+            ("variable refresh", either(facts.variable_refresh, "on", "not for this window")),
+            ("queued frames", facts.queue_depth.map(|it| it.to_string())),
+            ("latency", figure(facts.latency_ms, 1, latency_unit)),
+            ("missed refreshes", facts.missed_refreshes.map(of_frames)),
+            ("display times", Some(source.into())),
+            ("a 1 ms sleep", figure(*sleep_ms, 3, " ms")),
+            ("limiter error", figure(facts.limiter_error_ms, 3, " ms or less in 95% of frames")),
+        ];
+        rows(f, &lines)
     }
 }

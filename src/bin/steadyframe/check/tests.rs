@@ -20,7 +20,7 @@ fn monitor(refresh_hz: f64) -> Model {
 
 /// `meddle` gets the machine before each frame, and the seconds that have passed.
 fn outcome(model: Model, length: Duration, mut meddle: impl FnMut(&mut Machine, f64)) -> Outcome {
-    let (mut machine, mut trials) = (Machine::new(model), Trials::new(length.max(USUAL_LENGTH)));
+    let (mut machine, mut trials) = (Machine::new(model), Trials::new(length));
     let mut pacer = Pacer::with_clock(Trial::Vsync.settings(60.0), machine.clock());
     while pacer.schedule().time().total() < length {
         meddle(&mut machine, pacer.schedule().time().total().as_secs_f64());
@@ -148,6 +148,11 @@ fn a_lapse_of_vsync_is_told_with_its_time() {
         lapse.take_if(|_| at_s >= 7.0).into_iter().for_each(|span| machine.lapse_for(span));
     });
     assert!(findings[0].message.contains("From 7."), "{findings:?}");
+}
+
+#[test]
+fn the_shortest_check_still_finds_a_slow_monitor() {
+    assert_eq!(check_for(monitor(30.0), Duration::from_secs(5)).1, ["slow-monitor"]);
 }
 
 #[test]

@@ -81,15 +81,15 @@ impl Trials {
         Self { length, recorder: Recorder::new(), frames, refresh_hz: 60.0 }
     }
 
-    /// A longer check gives all of its extra time to vsync, and a shorter one shortens every trial.
+    /// A longer check gives all of its extra time to vsync, and a shorter one skips the last trials.
     pub fn at(&self, total: Duration) -> Trial {
-        let left_s = self.length.saturating_sub(total).as_secs_f64();
-        let mut left_s = left_s * USUAL_LENGTH.div_duration_f64(self.length).max(1.0);
-        let running = PLAN.iter().rev().find(|(_, seconds)| {
+        let mut left_s =
+            total.saturating_sub(self.length.saturating_sub(USUAL_LENGTH)).as_secs_f64();
+        let running = PLAN.iter().find(|(_, seconds)| {
             left_s -= seconds;
-            left_s <= 0.0
+            left_s < 0.0
         });
-        running.map_or(Trial::Vsync, |(trial, _)| *trial)
+        running.map_or(Trial::Limiter, |(trial, _)| *trial)
     }
 
     /// How long the frame of this `time` is to stall. The stalls end at all phases of a refresh.
@@ -128,7 +128,7 @@ impl Trials {
         let row = |(index, frame): (usize, &FrameRecord)| {
             // There is nothing to draw, so time in a frame is time for which the program was stopped.
             let mut row = Row::new(frame);
-            (row.work_ms, row.gpu_ms) = (0.0, None);
+            (row.work_ms, row.gpu_ms) = (0.0, Some(0.0));
             if self.at(frame.time.total()) == Trial::Vsync {
                 row.after_hidden |= u8::from(frame.time.total() < OPENING);
                 return row;

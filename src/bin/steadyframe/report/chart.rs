@@ -25,7 +25,7 @@ const COLUMNS: usize = 128;
 const SLICES: f64 = 900.0;
 /// Orange is kept for stutter.
 const COLOURS: [Colour; 6] =
-    [palette::SKY, palette::GREEN, palette::YELLOW, palette::PINK, palette::WHITE, palette::VIOLET];
+    [palette::SKY, palette::GREEN, palette::YELLOW, palette::PINK, palette::VIOLET, palette::BLUE];
 
 type Line = Vec<(f64, f64)>;
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -41,11 +41,10 @@ pub(super) fn draw(entries: &[Entry]) -> Result<String> {
             entries.len()
         ));
     }
-    // One run has room for all of its findings, and several share the page.
-    let (plot_height, most_findings) = if runs.len() == 1 { (260, usize::MAX) } else { (150, 0) };
+    // One run has room for all of its findings, and each of several for its first.
+    let (plot_height, most_findings) = if runs.len() == 1 { (260, usize::MAX) } else { (150, 1) };
     let findings = |entry: &Entry| -> Vec<String> {
-        let texts =
-            entry.verdict.findings.iter().take(most_findings).map(|it| format!("- {}", it.message));
+        let texts = entry.verdict.findings.iter().take(most_findings).map(|it| format!("- {it}"));
         texts
             .flat_map(|it| Vec::from_iter(textwrap::fill(&it, COLUMNS).lines().map(String::from)))
             .collect()
@@ -161,7 +160,8 @@ fn over_time(area: &Area, entry: &Entry, colour: RGBColor) -> Result<()> {
         Basis::Display => "Time that each frame stayed on the screen",
         Basis::Presents => "Time between presents",
     };
-    let shading = if verdict.episodes.is_empty() { "" } else { " Late frames are shaded." };
+    let shading =
+        if verdict.episodes.is_empty() { "" } else { " Episodes of late frames are shaded." };
     area.draw_text(
         &format!("{what}. The dashed line is {level_name}.{shading}"),
         &small(),
@@ -186,7 +186,13 @@ fn over_time(area: &Area, entry: &Entry, colour: RGBColor) -> Result<()> {
             rgb(ORANGE).mix(0.25).filled(),
         )])?;
     }
-    chart.draw_series(LineSeries::new(line, colour))?;
+    // A long frame is a plateau, and not a ramp to or from its one point.
+    let level = |pair: &[(f64, f64)]| pair[0].1.max(pair[1].1);
+    let corners =
+        line.windows(2).flat_map(|it| [it[0], (it[0].0, level(it)), (it[1].0, level(it))]);
+    let mut corners = Vec::from_iter(corners.chain(line.last().copied()));
+    corners.dedup();
+    chart.draw_series(LineSeries::new(corners, colour))?;
     for level in levels {
         let ends = [level.from_seconds, level.to_seconds].map(|at_s| (at_s, 1e3 / level.fps));
         chart.draw_series(DashedLineSeries::new(ends, 6, 8, rgb(DIM).stroke_width(2)))?;
@@ -217,7 +223,7 @@ fn percentiles(area: &Area, runs: &[(&Entry, RGBColor)]) -> Result<()> {
     let bottom = points().map(|point| point.1 - 0.1).fold(top - 2.0, f64::min).floor();
 
     area.fill(&rgb(PANEL))?;
-    let title = "The time that this share of frames stays within. Lower is faster, and flatter is smoother.";
+    let title = "Frame times by percentile: 99% of frames are no longer than the height at 99%. Flatter is smoother.";
     area.draw_text(title, &small(), (74, 12))?;
     let texts: [fn(&f64) -> String; 2] =
         [|it| tidy(100.0 - 10_f64.powf(2.0 - it), "%"), |it| tidy(it.exp2(), " ms")];
