@@ -245,9 +245,16 @@ fn time(&Episode { from_seconds: from, to_seconds: to, .. }: &Episode) -> String
 fn when(kind: Kind, it: &Evidence) -> Option<String> {
     let Late { at_s, step_ms, expected_ms, dropped, .. } = it.worst?;
     let (count, freezes, episodes) = (it.late_frames, it.freezes, it.episodes.len());
+    let plan_ms =
+        it.setup.and_then(|it| Some((it.step_ms()? as f32, it.longest_step_ms()? as f32)));
+    let kept_to_plan =
+        plan_ms.is_some_and(|(usual, most)| step_ms < 1.05 * most && expected_ms != usual);
     let worst = match (kind, step_ms < expected_ms && dropped > 0) {
         (LowRate, _) => format!("stayed for {step_ms:.0} ms"),
         (_, true) => "jumped ahead, as the frame before it was never shown".into(),
+        _ if kept_to_plan => {
+            format!("stayed for {step_ms:.1} ms but was animated for {expected_ms:.1}")
+        }
         _ if it.setup.is_some() => {
             format!("stayed for {step_ms:.1} ms in place of {expected_ms:.1}")
         }
