@@ -68,7 +68,8 @@ impl Display for Report {
         let monitor = shown_on.monitor.as_ref();
         let is_other =
             |hz: &&f64| facts.reported_refresh_hz.is_none_or(|now| (*hz - now).abs() > 0.01);
-        let other_modes = monitor.into_iter().flat_map(|it| &it.modes_hz).filter(is_other);
+        let modes_hz = monitor.and_then(|it| it.modes_hz.as_ref());
+        let other_modes = modes_hz.into_iter().flatten().filter(is_other);
         let either = |answer: Option<bool>, yes: &str, no: &str| {
             answer.map(|it| if it { yes } else { no }.into())
         };
@@ -101,7 +102,7 @@ impl Display for Report {
             ("overrides", list(overrides)),
             ("monitor", list([monitor.and_then(|it| it.name.clone()), size])),
             ("refresh rate", refresh_rates(facts.reported_refresh_hz, facts.measured_refresh_hz)),
-            ("other modes", other_modes.or(monitor.map(|_| "none are listed".into()))),
+            ("other modes", other_modes.or(modes_hz.map(|_| "none are listed".into()))),
             ("vsync", vsync.map(String::from)),
             ("intervals above 1", intervals),
             ("variable refresh", either(facts.variable_refresh, "on", "not for this window")),

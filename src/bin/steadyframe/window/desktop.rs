@@ -1,7 +1,5 @@
 //! What a window was shown on.
 
-use std::collections::BTreeSet;
-
 use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use serde::Serialize;
 use winit::window::Window;
@@ -27,7 +25,7 @@ pub struct Monitor {
     pub height: u32,
     pub scale: f64,
     /// The refresh rates of its modes at this size, rising.
-    pub modes_hz: Vec<f64>,
+    pub modes_hz: Option<Vec<f64>>,
 }
 
 impl Desktop {
@@ -46,9 +44,7 @@ impl Desktop {
     pub(super) fn find_monitor(&mut self, window: &Window) {
         self.monitor = window.current_monitor().map(|monitor| {
             let (width, height) = monitor.size().into();
-            let modes = monitor.video_modes().filter(|mode| mode.size() == monitor.size());
-            let millihertz = BTreeSet::from_iter(modes.map(|mode| mode.refresh_rate_millihertz()));
-            let modes_hz = millihertz.range(1..).map(|&it| f64::from(it) / 1e3).collect();
+            let modes_hz = super::modes::rates_hz(&monitor);
             Monitor { name: monitor.name(), width, height, scale: window.scale_factor(), modes_hz }
         });
     }

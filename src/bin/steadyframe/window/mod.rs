@@ -5,6 +5,7 @@ mod failure;
 mod frame;
 mod fullscreen;
 mod gl_window;
+mod modes;
 mod painter;
 mod screenshot;
 mod view;
