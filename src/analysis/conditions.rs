@@ -19,7 +19,7 @@ const MANY: f64 = 0.05;
 /// A monitor this far under 60 Hz is in a mode for films, or on too slow a cable.
 const SLOWEST_HZ: f64 = 48.0;
 /// Rates that differ by less are one. A report may be in whole hertz, or a compositor keep a timer.
-const SAME_RATE: f64 = 0.03;
+pub(super) const SAME_RATE: f64 = 0.03;
 /// A belief that the pacer gave up within this long was no fact.
 const BRIEF_S: f64 = 0.5;
 /// A limiter misses its target outside these shares of it. Late wake-ups slow even a good one a little.
@@ -46,7 +46,8 @@ pub(super) fn findings(
         causes.extend(causes::explain(run, late));
     }
     // A capture tool's own notice is no fault of the game's, so it counts for a quarter.
-    let weight_ms = |it: &Finding| it.evidence.lost_ms / if it.is_notice() { 4.0 } else { 1.0 };
+    let weight_ms =
+        |it: &Finding| it.evidence.lost_ms / if it.evidence.is_notice(it.kind) { 4.0 } else { 1.0 };
     causes.sort_by(|a, b| weight_ms(b).total_cmp(&weight_ms(a)));
     let motion = animation::fault(run, whole())
         .filter(|it| it.evidence.speed.is_some() || causes.is_empty());
@@ -123,8 +124,8 @@ fn tearing(run: &Excerpt) -> Option<Finding> {
     let may_tear = |it: &Frame| it.is_torn.unwrap_or(run.stream.can_tear && is_free(it));
     let rows = run.frames.iter().position(may_tear)?..run.frames.iter().rposition(may_tear)? + 1;
     let it = Evidence { has_vsync: false, ..Evidence::of(run, rows, &[]) };
-    let outruns = it.refresh_hz.is_some_and(|hz| it.fps > (1.0 + SAME_RATE) * hz);
-    let kind = if it.torn_frames > 0 || outruns { Kind::Tearing } else { Kind::MayTear };
+    let kind =
+        if it.torn_frames > 0 || it.outruns_monitor() { Kind::Tearing } else { Kind::MayTear };
     let matters = it.torn_frames > 0 || share(run.frames.iter().map(may_tear)) > MANY;
     matters.then(|| Finding::new(kind, it, run))
 }

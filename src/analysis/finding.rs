@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Serialize, Serializer};
 
 use super::causes::NOTICE_S;
+use super::conditions::SAME_RATE;
 use super::episodes::{self, Episode};
 use super::excerpt::{Excerpt, intervals_ms};
 use super::lateness::Late;
@@ -82,11 +83,6 @@ impl Finding {
         let (message, advice) = (message(kind, &evidence, run), advice(kind, &evidence, run));
         Self { kind, fault: kind.is_fault(), message, evidence, advice: advice.into() }
     }
-
-    /// Whether it is likely to come from the notice that a capture tool shows as it begins.
-    pub(super) fn is_notice(&self) -> bool {
-        self.kind == Kind::PresentModeChange && self.evidence.to_seconds < NOTICE_S
-    }
 }
 
 /// The figures of the part of a run that a [`Finding`] is about. docs/reports.md defines each.
@@ -124,6 +120,15 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// Whether frames of this `kind` are likely to come from the notice that a capture tool begins with.
+    pub(super) fn is_notice(&self, kind: Kind) -> bool {
+        kind == Kind::PresentModeChange && self.to_seconds < NOTICE_S
+    }
+
+    pub(super) fn outruns_monitor(&self) -> bool {
+        self.refresh_hz.is_some_and(|hz| self.fps > (1.0 + SAME_RATE) * hz)
+    }
+
     /// For these `rows` of the run, and the `late` frames among them that are to be told of.
     pub(super) fn of(run: &Excerpt, rows: Range<usize>, late: &[Late]) -> Self {
         let (frames, worst) =

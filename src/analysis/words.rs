@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::causes::{NEAR_S, NOTICE_S};
+use super::causes::NEAR_S;
 use super::episodes::{Episode, Grade};
 use super::excerpt::{Basis, Excerpt};
 use super::finding::{Evidence, FREEZE_MS, Finding, Kind, Kind::*};
@@ -78,7 +78,7 @@ impl Verdict {
         Headline {
             grade: self.grade,
             about: main.map(|it| it.kind),
-            is_at_start: main.is_some_and(Finding::is_notice),
+            is_at_start: main.is_some_and(|it| it.evidence.is_notice(it.kind)),
         }
     }
 }
@@ -156,7 +156,7 @@ pub(super) fn message(kind: Kind, it: &Evidence, run: &Excerpt) -> String {
         Tearing if torn == 0 => {
             format!("{outruns}, so the picture tears unless a compositor prevents it.")
         }
-        Tearing if fps > 1.03 * hz && hz > 0.0 => {
+        Tearing if it.outruns_monitor() => {
             format!("{outruns}, so {torn} frames took over part-way down it.")
         }
         Tearing => format!("Without vsync, {torn} frames took over part-way down the screen."),
@@ -300,7 +300,6 @@ pub(super) fn advice(kind: Kind, it: &Evidence, run: &Excerpt) -> &'static str {
         None => "Look for a frame cap. If there is none, lower the graphics settings.",
     };
     let work_fits = it.work_ms.zip(it.usual_fps).is_some_and(|(ms, fps)| ms * fps < 1e3);
-    let is_early = it.to_seconds < NOTICE_S;
     match kind {
         Steady if matches!(reason, Some(RefreshAboveTarget | RefreshIsMultiple)) => {
             "For more frames, try the mode `vsync`."
@@ -329,7 +328,7 @@ pub(super) fn advice(kind: Kind, it: &Evidence, run: &Excerpt) -> &'static str {
             "Look for what it does that often, such as saving."
         }
         RecurringHitch => "Look for what runs that often, such as a monitoring tool.",
-        PresentModeChange if is_early => {
+        PresentModeChange if it.is_notice(kind) => {
             "So early, the overlay is often the capture tool's own. Try `report --from 3`."
         }
         PresentModeChange => "Switch overlays and notices off.",
