@@ -13,7 +13,7 @@ use glutin::context::{
 use glutin::display::{Display, DisplayApiPreference};
 use glutin::prelude::*;
 use glutin::surface::{Surface, SurfaceAttributesBuilder, WindowSurface};
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawWindowHandle};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Window, WindowAttributes};
@@ -36,7 +36,7 @@ impl GlWindow {
         let display_handle = event_loop.display_handle()?.as_raw();
         // SAFETY: the event loop outlives everything that is made here.
         let display = unsafe { Display::new(display_handle, preference(early_handle)) }?;
-        let config = pick_config(&display, early_handle)?;
+        let config = pick_config(&display, alpha_bits(display_handle), early_handle)?;
         let window = match early {
             Some(window) => window,
             None => glutin_winit::finalize_window(event_loop, attributes, &config)?,
@@ -85,11 +85,22 @@ fn preference(_: Option<RawWindowHandle>) -> DisplayApiPreference {
     DisplayApiPreference::GlxThenEgl(Box::new(winit::platform::x11::register_xlib_error_hook))
 }
 
-fn pick_config(display: &Display, window: Option<RawWindowHandle>) -> Result<Config> {
+/// The picture is opaque, so alpha is of no use to us. But mutter 43 makes a new texture for each
+/// frame in shared memory that has none. In software, its drawing then piles up unfinished, until a
+/// new title writes to a texture in that pile and has to wait for all of it.
+fn alpha_bits(display: RawDisplayHandle) -> u8 {
+    if matches!(display, RawDisplayHandle::Wayland(_)) { 8 } else { 0 }
+}
+
+fn pick_config(
+    display: &Display,
+    alpha_bits: u8,
+    window: Option<RawWindowHandle>,
+) -> Result<Config> {
     let configs_for = |api| {
         let mut template = ConfigTemplateBuilder::new()
             .with_api(api)
-            .with_alpha_size(0)
+            .with_alpha_size(alpha_bits)
             .with_depth_size(0)
             .with_stencil_size(0);
         if let Some(window) = window {
@@ -98,7 +109,7 @@ fn pick_config(display: &Display, window: Option<RawWindowHandle>) -> Result<Con
         // SAFETY: the handle, if there is one, is of a live window.
         unsafe { display.find_configs(template.build()) }.ok()
     };
-    // Alpha makes a Wayland window translucent, and samples would blur the edges that show tears.
+    // Samples would blur the edges that show tears.
     let plainest = |config: &Config| {
         let is_8_bit = config.color_buffer_type()
             == Some(glutin::config::ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
