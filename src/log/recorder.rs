@@ -28,6 +28,8 @@ pub struct Recorder {
     collected_at: Option<u64>,
     missing_rows: u64,
     counts: Counts,
+    /// At any time in the run.
+    could_tear: bool,
 }
 
 /// What a [`Recorder`] has kept.
@@ -101,6 +103,7 @@ impl Recorder {
             collected_at: None,
             missing_rows: 0,
             counts: Counts::default(),
+            could_tear: false,
         }
     }
 
@@ -129,6 +132,7 @@ impl Recorder {
         wanted: Wanted,
         mut to_row: impl FnMut(&FrameRecord) -> Row,
     ) -> Result<(), LogError> {
+        self.could_tear |= schedule.can_tear();
         let newest = schedule.time().frame_count();
         let previous_call = self.collected_at.replace(newest);
         // A recording may begin in mid-run.
@@ -162,7 +166,7 @@ impl Recorder {
             rows,
             counts: self.counts,
             missing_rows: self.missing_rows,
-            can_tear: schedule.can_tear(),
+            can_tear: self.could_tear,
         })
     }
 

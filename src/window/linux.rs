@@ -62,6 +62,7 @@ impl Platform {
             monitor: window.current_monitor(),
             refresh: x11.refresh,
             put_away: x11.is_unmapped,
+            is_composited: x11.is_composited && !x11.fills_monitor,
         }
     }
 

@@ -9,6 +9,8 @@ pub(super) struct Survey {
     pub monitor: Option<MonitorHandle>,
     pub refresh: Option<Rate>,
     pub put_away: bool,
+    /// False wherever frames might go straight to the screen.
+    pub is_composited: bool,
 }
 
 #[cfg(not(windows))]
@@ -18,6 +20,7 @@ impl Survey {
         Self {
             refresh: monitor.as_ref().and_then(reported_rate),
             put_away: window.is_minimized() == Some(true),
+            is_composited: cfg!(target_os = "macos") && window.fullscreen().is_none(),
             monitor,
         }
     }

@@ -77,8 +77,9 @@ impl WindowWatch {
             return;
         }
         self.next_survey = now + SURVEY_EVERY;
-        let Survey { monitor, refresh, put_away } = self.platform.survey(window);
+        let Survey { monitor, refresh, put_away, is_composited } = self.platform.survey(window);
         self.visibility.put_away = put_away;
+        schedule.set_composited(is_composited);
         // A hidden Wayland window is on no monitor, which says nothing about the rate.
         if monitor.is_some() || !self.is_hidden() {
             schedule.set_reported_refresh(refresh);

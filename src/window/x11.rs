@@ -26,6 +26,8 @@ pub(super) struct X11Window {
     compositor: Atom,
     /// Whether frames go to a compositor, which includes all of Xwayland's, and not to the screen.
     pub is_composited: bool,
+    /// A compositor may step aside for such a window.
+    pub fills_monitor: bool,
     pub is_unmapped: bool,
     /// Of the monitor that holds most of the window.
     pub refresh: Option<Rate>,
@@ -52,6 +54,7 @@ impl X11Window {
             screen,
             compositor,
             is_composited: false,
+            fills_monitor: false,
             is_unmapped: false,
             refresh: None,
         };
@@ -86,10 +89,13 @@ impl X11Window {
             || server.get_selection_owner(self.compositor)?.reply()?.owner != x11rb::NONE;
 
         let mut best = None;
+        self.fills_monitor = false;
         for &crtc in &resources.crtcs {
             let crtc = server.randr_get_crtc_info(crtc, resources.config_timestamp)?.reply()?;
             let area = overlap((corner.dst_x, size.width), (crtc.x, crtc.width))
                 * overlap((corner.dst_y, size.height), (crtc.y, crtc.height));
+            self.fills_monitor |=
+                area > 0 && area == i64::from(crtc.width) * i64::from(crtc.height);
             if let Some(mode) = resources.modes.iter().find(|mode| mode.id == crtc.mode)
                 && best.is_none_or(|(most, _)| area > most)
             {

@@ -32,6 +32,12 @@ impl Schedule {
         }
     }
 
+    /// Tells whether every frame is sure to go through a compositor, which shows only whole ones.
+    /// It changes [`can_tear`](Self::can_tear), and no pacing.
+    pub fn set_composited(&mut self, is_composited: bool) {
+        self.is_composited = is_composited;
+    }
+
     /// Tells the refresh rate that the system reports. A new rate starts a probe. Rates below 10 Hz
     /// are placeholders and count as unknown.
     pub fn set_reported_refresh(&mut self, reported: Option<Rate>) {

@@ -56,6 +56,7 @@ pub struct Schedule {
     settings: Settings,
     capabilities: Capabilities,
     throttle: Throttle,
+    is_composited: bool,
     /// The longest swap interval that can be set, once one could not.
     longest_accepted: Option<u32>,
     display: Display,
@@ -86,6 +87,7 @@ impl Schedule {
             settings,
             capabilities: Capabilities::default(),
             throttle: Throttle::default(),
+            is_composited: false,
             longest_accepted: None,
             choice: choose(&settings, &display, u32::MAX, None),
             display,

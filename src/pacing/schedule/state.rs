@@ -16,10 +16,10 @@ impl Schedule {
         self.throttle
     }
 
-    /// Whether frames can tear here at all. They can only under [`Throttle::Swap`], since a Wayland
-    /// compositor and a browser show whole ones.
+    /// Whether frames can tear here at all. They cannot under a Wayland compositor, in a browser, or
+    /// while the window is [composited](Self::set_composited).
     pub fn can_tear(&self) -> bool {
-        self.throttle == Throttle::Swap
+        self.throttle == Throttle::Swap && !self.is_composited
     }
 
     /// The latest frame's time.

@@ -46,7 +46,8 @@ impl Platform {
             self.read_for = now_for;
         }
         let put_away = window.is_minimized() == Some(true);
-        Survey { monitor, refresh: self.desktop.refresh(), put_away }
+        // Even a small window can get an overlay plane of its own, and tear on it.
+        Survey { monitor, refresh: self.desktop.refresh(), put_away, is_composited: false }
     }
 
     pub fn is_unseen(&self) -> bool {

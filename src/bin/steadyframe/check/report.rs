@@ -38,7 +38,7 @@ impl Outcome {
     pub fn new(trials: &Trials, schedule: &Schedule) -> Self {
         let (facts, can_tear) = (Facts::new(trials, schedule), schedule.can_tear());
         let judge = |rows| Verdict::with_monitor(&Stream::from(&Recording::of(rows, can_tear)));
-        let mut rows = trials.rows(can_tear);
+        let mut rows = trials.rows(schedule.throttle());
         let mut all = judge(rows.clone());
         // What is no fault describes a run of one pace, so it is told of the first trial alone.
         all.findings.retain(|it| it.kind.is_fault());

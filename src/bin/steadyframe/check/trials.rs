@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use steadyframe::log::{DisplaySource, Recorder, Row, Wanted};
-use steadyframe::{FrameRecord, Mode, Rate, Reason, Schedule, Settings, Time, Timestamp};
+use steadyframe::{FrameRecord, Mode, Rate, Reason, Schedule, Settings, Throttle, Time, Timestamp};
 
 /// A stall of this many refreshes empties any driver's queue.
 pub const STALL_REFRESHES: f64 = 5.0;
@@ -124,7 +124,7 @@ impl Trials {
 
     /// Every frame, without what the later trials do on purpose. They stall, which sets off the pacer's
     /// probes and upsets its estimates, and they switch vsync off, which tears or judders.
-    pub fn rows(&self, can_tear: bool) -> Vec<Row> {
+    pub fn rows(&self, throttle: Throttle) -> Vec<Row> {
         let row = |(index, frame): (usize, &FrameRecord)| {
             // There is nothing to draw, so time in a frame is time for which the program was stopped.
             let mut row = Row::new(frame);
@@ -140,7 +140,7 @@ impl Trials {
             (row.delta_ms, row.missed_refreshes, row.swap_interval) =
                 (0.0, 0, row.swap_interval.max(1));
             // A compositor that was left idle asks for a frame at once, which is no lapse of vsync.
-            if !can_tear && row.reason == Reason::VsyncIgnored {
+            if throttle == Throttle::FrameCallback && row.reason == Reason::VsyncIgnored {
                 row.reason = Reason::Requested;
             }
             row.after_hidden |= u8::from(
