@@ -2,7 +2,7 @@ use std::time::Instant;
 
 use rustix::process::Signal;
 
-use crate::program::{Program, column, summary, usual_fps};
+use crate::program::{Program, column, numbers, summary, usual_fps};
 use crate::server::Server;
 use crate::{assert_within, eventually, pause, secs};
 
@@ -28,6 +28,16 @@ fn mutter_paces_each_mode() {
         assert_eq!(summary["timing_source"], "presentation-time");
         assert_within(usual_fps(&server.path("run.csv")), fps, 0.06);
     }
+}
+
+#[test]
+#[ignore = "needs mutter"]
+fn new_titles_do_not_freeze_mutter() {
+    // Each hitch changes the title twice. A freeze would follow each change, and last over 100 ms.
+    let server = Server::mutter(60.0);
+    summary(&server, "--hitch 40@3 --size 640x360 --duration 9 --log run.csv");
+    let intervals_ms = numbers(&server.path("run.csv"), "raw_delta_ms");
+    assert!(intervals_ms.iter().skip(30).filter(|&&ms| ms > 100.0).count() <= 1);
 }
 
 #[test]
@@ -104,7 +114,7 @@ fn auto_follows_a_new_rate_and_the_picture_a_new_scale() {
     await_frames(&server);
     let title_says =
         |text: &str| server.tool("swaymsg", "-t get_tree").contains(text).then_some(());
-    eventually("vsync", || title_says("— vsync"));
+    eventually("vsync", || title_says("vsync"));
     server.tool("swaymsg", "-- output HEADLESS-1 mode --custom 1280x720@30Hz scale 2");
     let changed = Instant::now();
     eventually("the limiter", || title_says("— limiter 60.00 Hz"));

@@ -7,6 +7,7 @@ mod help;
 mod hud;
 mod judge;
 mod lanes;
+mod pace;
 mod readings;
 mod scenes;
 #[cfg(test)]
@@ -94,7 +95,7 @@ impl Live {
             scene,
             lanes: Lanes::new(),
             judge: Judge::start(),
-            title: Title::default(),
+            title: Title::new(),
             new_titles_s: Vec::new(),
             hud: Hud::new(),
             hud_shown: true,
@@ -162,7 +163,7 @@ impl View for Live {
     }
 
     fn new_title(&mut self, schedule: &Schedule) -> Option<String> {
-        let title = self.title.news(schedule)?;
+        let title = self.title.next(schedule)?;
         self.new_titles_s.push(schedule.time().total().as_secs_f64());
         Some(title)
     }
