@@ -1,7 +1,7 @@
 uniform sampler2D atlas;
 
 in vec2 uv; // in the atlas's texels
-flat in vec3 colour;
+in vec3 colour;
 out vec4 fragment;
 
 void main() {

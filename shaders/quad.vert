@@ -7,7 +7,7 @@ layout(location = 2) in vec3 corner_colour;
 uniform vec2 viewport;
 
 out vec2 uv;
-flat out vec3 colour;
+out vec3 colour;
 
 void main() {
     // Pixels count from the top left, as a monitor scans them.

@@ -1,6 +1,6 @@
 // Hard edges on purpose: smoothing would hide tears and judder.
 
-flat in vec3 colour;
+in vec3 colour;
 out vec4 fragment;
 
 void main() {

@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,8 +14,10 @@ type Rgb = [u8; 3];
 
 const WHITE: Rgb = [255; 3];
 const PANEL: Rgb = [0x16, 0x1b, 0x26];
-const NAVY: Rgb = [0x14, 0x34, 0x7a];
-const SCREEN: Rgb = [0x23, 0x2a, 0x3a];
+const BACKDROP: Rgb = [0x0b, 0x0e, 0x14];
+const LAMP: Rgb = [0xff, 0xd9, 0x8a];
+/// In `compare`.
+const SKY: Rgb = [0x74, 0x89, 0xff];
 const TEAR: Rgb = [0xe6, 0x9f, 0x00];
 
 #[derive(PartialEq)]
@@ -50,7 +53,9 @@ fn is_clear_colour([red, green, blue]: Rgb) -> bool {
 fn the_bar_and_the_colour_are_where_animation_time_puts_them() {
     let server = Server::xvfb();
     for (hz, duration) in [(30, 0.7), (60, 1.3), (240, 2.6)] {
-        let run = format!("--mode limiter --hz {hz} --duration {duration} --size 800x400 --no-hud");
+        let run = format!(
+            "--mode limiter --hz {hz} --duration {duration} --size 800x400 --scene bars --no-hud"
+        );
         summary(&server, &format!("{run} --log run.csv --force --screenshot last.png"));
         let seconds = numbers(&server.path("run.csv"), "delta_ms").iter().sum::<f64>() / 1e3;
         assert!((seconds - duration).abs() < 0.25, "{seconds} s of animation at {hz} fps");
@@ -75,7 +80,8 @@ fn the_bar_and_the_colour_are_where_animation_time_puts_them() {
 #[ignore = "needs Xvfb"]
 fn the_window_follows_resizes_even_between_slow_frames() {
     let server = Server::xvfb();
-    let _program = Program::start(&server, "--mode limiter --hz 1 --size 300x200 --no-hud");
+    let _program =
+        Program::start(&server, "--mode limiter --hz 1 --size 300x200 --scene bars --no-hud");
     let window = XWindow::find(&server);
     for (width, height) in [(1000, 700), (1, 1), (1000, 300)] {
         window.resize(width, height);
@@ -96,22 +102,46 @@ fn keys_pause_and_change_what_is_drawn() {
     let sees = |what, test: &dyn Fn(&Image) -> bool| {
         eventually(what, || test(&window.image()).then_some(()))
     };
-    sees("the HUD", &|image| image.row(14)[14] == PANEL);
+    let shows = |colour| move |image: &Image| image.pixels.contains(&colour);
+    let is_framed = |image: &Image| image.row(0).iter().all(|&pixel| pixel == BACKDROP);
+    sees("the city in its frame", &|image| is_framed(image) && shows(LAMP)(image));
+    sees("the clear colour", &|image| image.pixels.iter().any(|&pixel| is_clear_colour(pixel)));
     window.press(&server, "h");
-    sees("the help and the HUD", &|image| [14, 240].map(|y| image.row(y)[10]) == [PANEL; 2]);
-    window.press(&server, "h Tab p");
-    sees("no HUD", &|image| !image.pixels.contains(&PANEL));
+    sees("the help in the city's place", &|image| is_framed(image) && !shows(LAMP)(image));
+    window.press(&server, "c");
+    sees("compare", &shows(SKY));
+    window.press(&server, "c h Tab space");
+    sees("the city alone", &|image| !is_framed(image) && shows(LAMP)(image));
     sees("a still picture", &|image| {
         pause(0.2);
         *image == window.image()
     });
     window.press(&server, "s s s");
     sees("the grid", &|image| {
-        image.pixels.contains(&WHITE)
-            && image.row(160).iter().filter(|&&pixel| pixel == NAVY).count() > 400
+        shows(WHITE)(image) && image.row(150).iter().filter(|&&pixel| pixel == PANEL).count() > 500
     });
-    window.press(&server, "s");
-    sees("the colour alone", &|image| image.pixels.iter().all(|&pixel| is_clear_colour(pixel)));
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_tear_is_modelled_only_while_a_compositor_has_the_window() {
+    let server = Server::xvfb();
+    let _program = Program::start(&server, "--mode limiter --hz 10 --scene bars --no-hud");
+    let window = XWindow::find(&server);
+    let sees_tear = |is_expected| {
+        eventually("the tear to come or go", || {
+            let image = window.image();
+            let bar = |y| image.row(y).iter().position(|&pixel| pixel == WHITE);
+            let is_broken = bar(30) != bar(image.pixels.len() / image.width - 1);
+            ([is_broken, image.pixels.contains(&TEAR)] == [is_expected; 2]).then_some(())
+        });
+    };
+    sees_tear(false);
+    let _compositor = server.claim_to_composite();
+    sees_tear(true);
+    // It might step aside for a window that fills the monitor.
+    window.resize(1600, 1000);
+    sees_tear(false);
 }
 
 #[test]
@@ -120,21 +150,21 @@ fn opengl_es_draws_the_same_picture() {
     let server = Server::xvfb();
     let picture = |desktop_version| {
         let variables = [("MESA_GL_VERSION_OVERRIDE", desktop_version)];
-        let arguments = "--frames 1 --scene ring --size 640x360 --screenshot first.png --json";
+        let arguments = "--frames 1 --size 640x360 --screenshot first.png --json";
         Program::start_with(&server, arguments, variables).finish().json();
         Image::open(&server.path("first.png"))
     };
     assert!(picture("3.3") == picture("2.1"));
 }
 
-/// The rows that one of the panes scans out, and those of them that are marked as tears.
-fn tear_rows(image: &Image, pane: usize) -> (std::ops::Range<usize>, Vec<usize>) {
-    // The screens of the default size span 12 to 469, and the bar starts far from their right.
-    let column: Vec<Rgb> = image.column(460).collect();
-    let on_screen = |pixel: &Rgb| [SCREEN, TEAR].contains(pixel);
-    let top = (40 + 105 * pane..).find(|&y| on_screen(&column[y])).unwrap();
-    let rows = top..top + column[top..].iter().take_while(|pixel| on_screen(pixel)).count();
-    (rows.clone(), rows.filter(|&y| column[y] == TEAR).collect())
+/// The left edge and the rows of the screens in the top row of `compare`, at its default size.
+const SCREEN_LEFTS: [usize; 2] = [25, 337];
+const SCREEN_ROWS: Range<usize> = 68..174;
+
+/// The first row of each mark of a tear.
+fn tear_rows(image: &Image, pane: usize) -> Vec<usize> {
+    let is_marked = |y: usize| image.row(y)[SCREEN_LEFTS[pane]] == TEAR;
+    SCREEN_ROWS.filter(|&y| is_marked(y) && !is_marked(y - 1)).collect()
 }
 
 #[test]
@@ -153,35 +183,36 @@ fn compare_tears_where_the_simulator_does_and_never_under_vsync() {
     let frames: Vec<_> = (0..400).map(|_| simulation.frame().shown).collect();
     let mut refresh = simulation.machine().refresh_at_or_before(Timestamp::ZERO + secs(4.0));
 
-    let (mut image, mut tears) = (window.image(), 0);
+    // The first step finishes the scan that is under way.
+    let mut image =
+        eventually("a frame", || Some(window.image()).filter(|it| it.pixels.contains(&SKY)));
+    let (period, mut tears) = (model.refresh.period(), 0);
     for _ in 0..8 {
         window.press(&server, "period");
-        let strip = |image: &Image| image.row(80).to_vec();
-        image = eventually("the next refresh", || {
-            Some(window.image()).filter(|next| strip(next) != strip(&image))
-        });
-        refresh = refresh + model.refresh.period();
+        pause(0.2);
+        image =
+            eventually("the next refresh", || Some(window.image()).filter(|next| *next != image));
 
-        let (rows, found) = tear_rows(&image, 1);
+        let row_of =
+            |at: Timestamp| at.since(refresh).div_duration_f64(period) * SCREEN_ROWS.len() as f64;
         let during = frames
             .iter()
-            .filter(|shown| refresh < shown.at && shown.at < refresh + model.refresh.period());
-        let expected: Vec<_> = during
-            .filter_map(|shown| {
-                Some(rows.start + (shown.tear? * rows.len() as f64).round() as usize)
-            })
-            .collect();
-        assert_eq!(found, expected);
-        let bar = |y: usize| image.row(y)[..460].iter().position(|&pixel| pixel == WHITE);
-        for y in found {
-            assert!(
-                y == rows.start || y + 1 == rows.end || bar(y + 1) > bar(y - 1),
-                "the bar breaks at the tear"
-            );
+            .filter(|it| it.tear.is_some() && refresh < it.at && it.at < refresh + period);
+        let expected =
+            Vec::from_iter(during.map(|it| SCREEN_ROWS.start + row_of(it.at).round() as usize));
+        assert_eq!(tear_rows(&image, 1), expected);
+        // Between the marks at its sides.
+        let tower = |pane: usize, y: usize| {
+            let row = &image.row(y)[SCREEN_LEFTS[pane] + 16..][..250];
+            (row.iter().position(|&it| it == BACKDROP), row.iter().rposition(|&it| it == BACKDROP))
+        };
+        for y in expected.into_iter().filter(|&y| y > SCREEN_ROWS.start) {
+            assert_ne!(tower(1, y), tower(1, y - 1), "the tower breaks at the tear");
             tears += 1;
         }
-        let (rows, found) = tear_rows(&image, 0);
-        assert!(found.is_empty() && rows.clone().all(|y| bar(y) == bar(rows.start)));
+        assert!(tear_rows(&image, 0).is_empty() && tower(0, SCREEN_ROWS.start).0.is_some());
+        assert!(SCREEN_ROWS.into_iter().all(|y| tower(0, y) == tower(0, SCREEN_ROWS.start)));
+        refresh = refresh + period;
     }
     assert!(tears >= 4);
 }

@@ -7,8 +7,6 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use x11rb::connection::Connection;
-use x11rb::protocol::xproto::ConnectionExt;
 
 use crate::program::{Program, column};
 use crate::server::Server;
@@ -281,25 +279,22 @@ fn a_glx_time_is_not_called_the_screens_with_vsync_off_or_under_a_compositor() {
     };
     assert_eq!(measured_frames(&[SYNC_CONTROL], "--mode limiter --hz 70"), 0);
 
-    let (compositor, screen) = x11rb::connect(Some(server.x_display())).unwrap();
-    let selection = compositor.intern_atom(false, b"_NET_WM_CM_S0").unwrap().reply().unwrap().atom;
-    let root = compositor.setup().roots[screen].root;
-    compositor.set_selection_owner(root, selection, x11rb::CURRENT_TIME).unwrap().check().unwrap();
+    let _compositor = server.claim_to_composite();
     assert_eq!(measured_frames(&[SYNC_CONTROL], ""), 0);
 }
 
 /// Where the block's left edge is in a lane's row, to a fraction of a pixel, unless it is at an end.
 fn block_edge(reds: &[u8]) -> Option<f64> {
-    let (track, ground) = (&reds[8..632], 0x23);
-    let x = track.iter().position(|&red| red > ground).filter(|x| (42..580).contains(x))?;
+    let (track, ground) = (&reds[14..632], 0x23);
+    let x = track.iter().position(|&red| red > ground).filter(|x| (42..574).contains(x))?;
     Some(x as f64 + f64::from(255 - track[x]) / f64::from(255 - ground))
 }
 
 #[test]
 #[ignore = "needs Xvfb"]
 fn the_lanes_move_with_the_errors_that_their_labels_give() {
-    let (server, pixels_per_s) = (server_reporting(144.0), 664.0 / 1.5);
-    let rig = [("RIG_ROWS", "299,210,121,32"), SYNC_CONTROL, DEEP];
+    let (server, pixels_per_s) = (server_reporting(144.0), 658.0 / 1.5);
+    let rig = [("RIG_ROWS", "300,213,126,39"), SYNC_CONTROL, DEEP];
     let frames = watch_on(&server, SETTLING_S, 144.0, &rig, "--scene lanes --no-hud").frames;
     let rows = std::fs::read(server.path("rows")).unwrap();
     let pictures = &rows.as_chunks::<{ 4 * 640 }>().0[rows.len() / (4 * 640) - frames.len()..];

@@ -10,7 +10,9 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use tempfile::TempDir;
+use x11rb::connection::Connection;
 use x11rb::protocol::xproto::ConnectionExt;
+use x11rb::rust_connection::RustConnection;
 
 use crate::{eventually, pause};
 
@@ -61,6 +63,15 @@ impl Server {
         );
         self.tool("xrandr", &format!("--addmode screen {name}"));
         self.tool("xrandr", &format!("--output screen --mode {name}"));
+    }
+
+    /// Claims to be a compositor, for as long as the connection lasts.
+    pub fn claim_to_composite(&self) -> RustConnection {
+        let (x, screen) = x11rb::connect(Some(self.x_display())).unwrap();
+        let selection = x.intern_atom(false, b"_NET_WM_CM_S0").unwrap().reply().unwrap().atom;
+        let root = x.setup().roots[screen].root;
+        x.set_selection_owner(root, selection, x11rb::CURRENT_TIME).unwrap().check().unwrap();
+        x
     }
 
     pub fn mutter(hz: f64) -> Self {

@@ -28,21 +28,26 @@ fn ignored_vsync_falls_back_to_the_limiter_and_says_so_once() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn the_title_has_its_form_and_changes_only_for_news() {
+fn the_title_goes_down_with_the_rolling_fps_and_up_again() {
     let server = Server::xvfb();
-    let _program = Program::start(&server, "--mode limiter --size 320x200");
+    let program = Program::start(&server, "--hitch 100@2 --size 400x300 --log run.csv");
     let window = XWindow::find(&server);
-    pause(1.5);
-    let (started, mut titles) = (Instant::now(), Vec::new());
-    while started.elapsed() < secs(3.0) {
-        titles.push(window.title());
-        pause(0.005);
+    let form: String = window.title().chars().filter(|c| !c.is_ascii_digit()).collect();
+    assert_eq!(form, "steadyframe — . fps — limiter . Hz");
+    let titled = [50.0..58.0, 59.0..61.0, 50.0..58.0].map(|range| {
+        let fps = || window.title().split(' ').nth(2)?.parse::<f64>().ok();
+        eventually("the FPS in the title", || fps().filter(|it| range.contains(it)))
+    });
+
+    program.interrupt();
+    let intervals_ms = numbers(&server.path("run.csv"), "raw_delta_ms");
+    let rolling = Vec::from_iter(intervals_ms.windows(60).map(|it| 60e3 / it.iter().sum::<f64>()));
+    for fps in titled {
+        assert!(
+            rolling.iter().any(|it| (it - fps).abs() < 0.006),
+            "{fps} was never the rolling FPS"
+        );
     }
-    titles.dedup();
-    assert!(titles.len() <= 2, "{titles:?}");
-    let form: String = titles[0].chars().filter(|c| !c.is_ascii_digit()).collect();
-    assert_eq!(form, "steadyframe — . fps — limiter . Hz — work . ms");
-    assert_within(titles[0].split(' ').nth(2).unwrap().parse().unwrap(), 60.0, 0.02);
 }
 
 #[test]
@@ -53,13 +58,11 @@ fn keys_change_the_pacing_and_the_title_follows() {
     let window = XWindow::find(&server);
     for (keys, title) in [
         ("Up", "limiter 75.00 Hz"),
-        ("space", "uncapped"),
-        ("space", "limiter 75.00 Hz"),
+        ("4", "uncapped"),
         ("Down Down Down", "limiter 50.00 Hz"),
         ("4", "uncapped"),
         ("2", "limiter 60.00 Hz"),
-        ("Right Right Right Right Right", "work 10."),
-        ("Left Left Left Left Left x A", "limiter 50.00 Hz"),
+        ("Right Right Right Right Right x 1", "limiter 50.00 Hz"),
     ] {
         window.press(&server, keys);
         window.await_title(title);
@@ -71,9 +74,23 @@ fn keys_change_the_pacing_and_the_title_follows() {
     let mut modes = column(&log, "mode");
     modes.dedup();
     assert_eq!(modes, ["limiter", "uncapped", "limiter", "uncapped", "vsync", "auto"]);
-    assert!(numbers(&log, "work_ms").iter().any(|&ms| ms >= 50.0), "X makes a hitch");
+    let work_ms = numbers(&log, "work_ms");
+    assert!(work_ms.iter().any(|&ms| ms >= 50.0), "X makes a hitch");
+    assert!(work_ms.last() >= Some(&10.0), "Right adds load");
     for (delta, raw) in numbers(&log, "delta_ms").into_iter().zip(numbers(&log, "raw_delta_ms")) {
         assert!(delta <= raw + 50.0, "the animation jumped {delta} ms in a frame of {raw}");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_click_on_a_tab_changes_the_mode() {
+    let server = Server::xvfb();
+    let _program = Program::start(&server, "");
+    let window = XWindow::find(&server);
+    for (x, title) in [(340, "uncapped"), (240, "limiter")] {
+        server.tool("xdotool", &format!("mousemove {x} 30 click 1"));
+        window.await_title(title);
     }
 }
 

@@ -3,6 +3,7 @@
 //! `cli` turns flags into plain values, a command takes those, and a view only draws. The loop that
 //! draws each frame is in `window/frame.rs`.
 
+mod action;
 mod check;
 mod cli;
 mod compare;

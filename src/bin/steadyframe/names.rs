@@ -13,11 +13,7 @@ pub const MODES: Names<Mode> = &[
         "Vsync when the refresh rate is the target or just below it, otherwise the limiter at the target",
     ),
     (Mode::Vsync, "vsync", "The swap waits for the monitor"),
-    (
-        Mode::Limiter,
-        "limiter",
-        "Software deadlines at the target, with vsync off. It may tear, though never on Wayland",
-    ),
+    (Mode::Limiter, "limiter", "A timer at the target, with vsync off, so frames can tear"),
     (Mode::Uncapped, "uncapped", "No waiting"),
 ];
 

@@ -1,5 +1,7 @@
-//! The values that the arrow keys step through.
+//! The values that keys step through.
 
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use steadyframe::Rate;
@@ -12,7 +14,7 @@ const RATES_HZ: [f64; 19] = [
 const LOAD_STEP: Duration = Duration::from_millis(2);
 const MOST_LOAD: Duration = Duration::from_millis(100);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Direction {
     Up,
     Down,
@@ -37,4 +39,20 @@ pub fn next_load(load: Load, direction: Direction) -> Load {
         }
         Direction::Down => Load { least: load.least.saturating_sub(LOAD_STEP), ..load },
     }
+}
+
+/// Twice or half the speed, within `range`.
+pub fn next_speed(speed: f64, direction: Direction, range: RangeInclusive<f64>) -> f64 {
+    let next = if direction == Direction::Up { speed * 2.0 } else { speed / 2.0 };
+    next.clamp(*range.start(), *range.end())
+}
+
+/// As in `load 3–4 ms`.
+pub fn load_in_words(load: Load) -> impl Display {
+    let [least, most] =
+        [load.least, load.least + load.spread].map(|it| it.as_micros() as f32 / 1e3);
+    fmt::from_fn(move |f| match load.spread.is_zero() {
+        true => write!(f, "load {least} ms"),
+        false => write!(f, "load {least}–{most} ms"),
+    })
 }

@@ -16,10 +16,9 @@ use anyhow::Result;
 use steadyframe::log::Wanted;
 use steadyframe::{Clock, Schedule, SystemClock, Time};
 use winit::dpi::LogicalSize;
-use winit::keyboard::Key;
 
 use crate::draw::palette::{DIM, PANEL, SKY, WELL, WHITE};
-use crate::draw::{Canvas, Colour, LINE, Rect, Style};
+use crate::draw::{Canvas, Colour, Font, Rect};
 use crate::limits::Limits;
 use crate::output::Format;
 use crate::window::{self, Ending, View};
@@ -61,11 +60,11 @@ impl View for Check {
     fn draw(&self, schedule: &Schedule, canvas: &mut Canvas) {
         let (total, mut rest) = (schedule.time().total(), canvas.bounds().inset(14.0));
         canvas.text(
-            rest.take_top(LINE),
-            Style::strong(WHITE),
+            rest.take_top(18.0),
+            Font::Strong.in_colour(WHITE),
             "Checking. Keep this window in view.",
         );
-        canvas.text(rest.take_top(LINE + 6.0), Style::body(DIM), self.0.at(total).purpose());
+        canvas.text(rest.take_top(22.0), Font::Small.in_colour(DIM), self.0.at(total).purpose());
         rest.take_top(6.0);
         let bar = rest.take_top(12.0);
         canvas.fill(bar, WELL);
@@ -74,12 +73,6 @@ impl View for Check {
             SKY,
         );
     }
-
-    fn new_title(&mut self, _: &Schedule) -> Option<String> {
-        None
-    }
-
-    fn key(&mut self, _: Key<&str>, _: &mut Schedule) {}
 
     fn idle(&mut self, schedule: &mut Schedule) -> Result<()> {
         self.0.advance(schedule, SystemClock.now())

@@ -15,6 +15,7 @@ use steadyframe::Rate;
 use steadyframe::sim::{Hitch, Load};
 use winit::dpi::LogicalSize;
 
+use crate::compare;
 use crate::live::Scene;
 use model::ModelArgs;
 use pacing::PacingArgs;
@@ -22,14 +23,12 @@ use pacing::PacingArgs;
 const EXAMPLES: &str = "\
 Examples:
   steadyframe                           vsync on a 60 Hz monitor, else the limiter at 60
-  steadyframe --mode limiter            software pacing; in fullscreen it can tear, except on Wayland
-  steadyframe --swap-interval 2         every second refresh
-  steadyframe --hz 60000/1001           an exact NTSC target
+  steadyframe --mode limiter --hz 70    software pacing, which tears
+  steadyframe --scene race              why motion needs delta time
   steadyframe --load 12..22             work that sometimes misses a refresh
   steadyframe --load 12..22 --steady    the same at a lower rate that is even
-  steadyframe --scene lanes             our delta beside common loops, on this monitor
   steadyframe check                     whether this desktop is smooth
-  steadyframe compare                   five ways of pacing, side by side in slow motion
+  steadyframe compare                   six ways of pacing, side by side in slow motion
   steadyframe simulate --refresh 144    any monitor, with no display
   steadyframe --duration 20 --log a.csv
   steadyframe report a.csv              why that run, or a captured game, stutters";
@@ -53,7 +52,7 @@ pub struct Cli {
 pub enum Command {
     /// Try each way of pacing for 14 s, and say whether this desktop is smooth
     Check(CheckArgs),
-    /// Show five ways of pacing side by side, on a simulated monitor in slow motion
+    /// Show six ways of pacing side by side, on simulated monitors in slow motion
     #[command(allow_negative_numbers = true)]
     Compare(CompareArgs),
     /// Run the pacer on a simulated machine, with no display
@@ -77,7 +76,7 @@ pub struct LiveArgs {
     /// What to draw over the clear colour
     #[arg(long, value_enum, default_value_t)]
     scene: Scene,
-    /// Start with the HUD hidden
+    /// Start with the scene alone, without tabs, figures and graph
     #[arg(long)]
     no_hud: bool,
     #[command(flatten)]
@@ -108,17 +107,17 @@ pub struct SimulateArgs {
 
 #[derive(Debug, Args)]
 pub struct CompareArgs {
-    /// The simulated monitor's refresh rate, 10 to 1000
-    #[arg(long, value_name = "HZ", default_value = "144", value_parser = values::refresh)]
-    refresh: Rate,
-    /// The target of the limiter and of auto, 1 to 10000
-    #[arg(long, value_name = "HZ", default_value = "60")]
-    hz: Rate,
-    /// Simulated work per frame in milliseconds, or a range such as 2..6
-    #[arg(long, value_name = "MS", default_value = "3..4", value_parser = values::load)]
-    load: Load,
+    /// The simulated monitors' refresh rate, 10 to 1000 [default: 144]
+    #[arg(long, value_name = "HZ", value_parser = values::refresh)]
+    refresh: Option<Rate>,
+    /// The target frame rate, 1 to 10000 [default: 60]
+    #[arg(long, value_name = "HZ")]
+    hz: Option<Rate>,
+    /// Simulated work per frame in milliseconds, or a range [default: 3..4]
+    #[arg(long, value_name = "MS", value_parser = values::load)]
+    load: Option<Load>,
     /// Playback speed, from 0.001 to 1 (real time)
-    #[arg(long, default_value = "0.04", value_parser = values::speed)]
+    #[arg(long, default_value_t = compare::USUAL_SPEED, value_parser = values::speed)]
     speed: f64,
     /// Stop after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]

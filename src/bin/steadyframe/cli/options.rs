@@ -36,8 +36,13 @@ impl CheckArgs {
 
 impl CompareArgs {
     pub fn options(self) -> compare::Options {
+        let usual = compare::Setup::default();
         compare::Options {
-            setup: compare::Setup { refresh: self.refresh, target: self.hz, load: self.load },
+            setup: compare::Setup {
+                refresh: self.refresh.unwrap_or(usual.refresh),
+                target: self.hz.unwrap_or(usual.target),
+                load: self.load.unwrap_or(usual.load),
+            },
             speed: self.speed,
             duration: self.duration,
             window: self.window.options(),

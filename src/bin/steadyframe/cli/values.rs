@@ -44,7 +44,7 @@ pub fn frames(text: &str) -> Parsed<u64> {
 }
 
 pub fn speed(text: &str) -> Parsed<f64> {
-    within(text, 0.001..=1.0, "a share of real time")
+    within(text, crate::compare::SPEEDS, "a share of real time")
 }
 
 pub fn swap_interval(text: &str) -> Parsed<NonZeroU32> {

@@ -1,24 +1,30 @@
-//! `steadyframe compare`: five loops on one simulated monitor, in slow motion.
+//! `steadyframe compare`: six loops on simulated monitors, in slow motion.
 
 mod layout;
 mod pane;
+mod screen;
+#[cfg(test)]
+mod tests;
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use anyhow::Result;
 use steadyframe::sim::{Load, Model};
 use steadyframe::{Mode, Rate, Schedule, Settings, Time};
-use winit::dpi::LogicalSize;
-use winit::keyboard::{Key, NamedKey};
 
+use crate::action::Action;
 use crate::draw::{Canvas, Colour, palette};
 use crate::limits::Limits;
 use crate::output;
-use crate::steps::{Direction, next_load, next_rate};
+use crate::steps::{next_load, next_rate, next_speed};
 use crate::window::{self, View};
 use pane::{Loop, Pane};
 
-const LOOPS: [Loop; 5] = [Loop::Vsync, Loop::Limiter, Loop::Uncapped, Loop::PlainCap, Loop::Auto];
+/// As a share of real time. The beam then crosses a 144 Hz screen slowly enough to follow.
+pub const USUAL_SPEED: f64 = 0.01;
+pub const SPEEDS: RangeInclusive<f64> = 0.001..=1.0;
+const SLOWEST_MONITOR_HZ: f64 = 10.0;
 /// No real frame is free, and a pane of 100,000 frames a second would show nothing.
 const LEAST_WORK: Duration = Duration::from_micros(200);
 
@@ -33,9 +39,13 @@ pub fn run(options: &Options) -> Result<()> {
     output::check_outputs(&[options.window.screenshot.as_deref()], &[])?;
     let limits = Limits::new(options.duration, None, None)?;
     let mut compare = Compare::new(options.setup, options.speed);
-    let settings = Settings::new(Mode::Vsync, Rate::HZ_60);
-    window::show(&mut compare, settings, &options.window, &limits)?.result?;
+    window::show(&mut compare, pacing(), &options.window, &limits)?.result?;
     output::print(compare.table())
+}
+
+/// For the real window that plays the simulations.
+pub fn pacing() -> Settings {
+    Settings::new(Mode::Vsync, Rate::HZ_60)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,34 +55,43 @@ pub struct Setup {
     pub load: Load,
 }
 
-impl Setup {
-    fn panes(self) -> [Pane; 5] {
-        let load = Load { least: self.load.least.max(LEAST_WORK), ..self.load };
-        let model = Model { load, ..Model::new(self.refresh) };
-        LOOPS.map(|kind| Pane::new(kind, self.target, model))
+impl Default for Setup {
+    /// A monitor that is no multiple of the target, so that every pane differs.
+    fn default() -> Self {
+        let (least, spread) = (Duration::from_millis(3), Duration::from_millis(1));
+        let refresh = Rate::from_hz(144.0).unwrap_or(Rate::HZ_60);
+        Self { refresh, target: Rate::HZ_60, load: Load { least, spread, hitch: None } }
     }
 }
 
-struct Compare {
+impl Setup {
+    fn panes(self) -> [Pane; 6] {
+        let load = Load { least: self.load.least.max(LEAST_WORK), ..self.load };
+        let model = Model { load, ..Model::new(self.refresh) };
+        Loop::ALL.map(|kind| Pane::new(kind, self.target, model))
+    }
+}
+
+pub struct Compare {
     setup: Setup,
-    panes: [Pane; 5],
+    panes: [Pane; 6],
     speed: f64,
-    /// Simulated time that has been played, in seconds, up to the refresh on show.
-    played_s: f64,
-    /// How far playback is towards the next refresh, from 0 to 1.
-    progress: f64,
-    /// What the title tells.
-    titled: Option<(Rate, Rate, f64, bool)>,
+    is_help_shown: bool,
+    /// Whether it was opened from the main window, to which a key then leads back.
+    is_in_window: bool,
 }
 
 impl Compare {
     fn new(setup: Setup, speed: f64) -> Self {
-        Self { setup, panes: setup.panes(), speed, played_s: 0.0, progress: 0.0, titled: None }
+        Self { setup, panes: setup.panes(), speed, is_help_shown: false, is_in_window: false }
     }
 
-    fn next_refresh(&mut self) {
-        self.played_s += 1.0 / self.setup.refresh.hz();
-        self.panes.iter_mut().for_each(Pane::next_refresh);
+    pub fn in_window(setup: Setup) -> Self {
+        Self { is_in_window: true, ..Self::new(setup, USUAL_SPEED) }
+    }
+
+    fn play(&mut self, span: Duration) {
+        self.panes.iter_mut().for_each(|pane| pane.play(span));
     }
 
     fn table(&self) -> String {
@@ -80,7 +99,7 @@ impl Compare {
         self.panes.iter().fold(heading, |table, pane| {
             let figures = pane.figures();
             format!(
-                "{table}\n  {:11} {:8.2} fps, animation error {:.2} ms, {:.0} tears a second, latency {:.1} ms",
+                "{table}\n  {:16} {:8.2} fps, animation error {:.2} ms, {:.0} tears a second, latency {:.1} ms",
                 pane.kind.name(), figures.fps, figures.error_ms, figures.tears_per_s, figures.latency_ms
             )
         })
@@ -88,97 +107,38 @@ impl Compare {
 }
 
 impl View for Compare {
-    const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(960, 600);
+    const TITLE: &str = "steadyframe — compare";
 
     fn clear_colour(&self, _: Time) -> Colour {
         palette::BACKDROP
     }
 
     fn update(&mut self, schedule: &Schedule) {
-        self.progress += schedule.time().delta_secs() * self.speed * self.setup.refresh.hz();
-        while self.progress >= 1.0 {
-            self.progress -= 1.0;
-            self.next_refresh();
-        }
+        self.play(schedule.time().delta().mul_f64(self.speed));
     }
 
     fn draw(&self, schedule: &Schedule, canvas: &mut Canvas) {
         layout::draw(canvas, self, schedule.is_paused());
     }
 
-    fn new_title(&mut self, schedule: &Schedule) -> Option<String> {
-        let Setup { refresh, target, .. } = self.setup;
-        let paused = if schedule.is_paused() { " — paused" } else { "" };
-        let told = Some((refresh, target, self.speed, schedule.is_paused()));
-        (std::mem::replace(&mut self.titled, told) != told).then(|| {
-            format!(
-                "steadyframe compare — monitor {refresh} — target {target} — speed {}{paused}",
-                self.speed
-            )
-        })
-    }
-
-    fn key(&mut self, key: Key<&str>, schedule: &mut Schedule) {
+    fn act(&mut self, action: Action, schedule: &mut Schedule) {
         let mut setup = self.setup;
-        match key {
-            Key::Character("]" | "r") => setup.refresh = next_rate(setup.refresh, Direction::Up),
-            Key::Character("[" | "e") if setup.refresh.hz() > 10.01 => {
-                setup.refresh = next_rate(setup.refresh, Direction::Down);
-            }
-            Key::Named(NamedKey::ArrowUp) => setup.target = next_rate(setup.target, Direction::Up),
-            Key::Named(NamedKey::ArrowDown) => {
-                setup.target = next_rate(setup.target, Direction::Down)
-            }
-            Key::Named(NamedKey::ArrowRight) => setup.load = next_load(setup.load, Direction::Up),
-            Key::Named(NamedKey::ArrowLeft) => setup.load = next_load(setup.load, Direction::Down),
-            Key::Character("+" | "=") => self.speed = (self.speed * 2.0).min(1.0),
-            Key::Character("-") => self.speed = (self.speed / 2.0).max(0.001),
-            Key::Named(NamedKey::Space) | Key::Character("p") => {
-                schedule.set_paused(!schedule.is_paused())
-            }
-            Key::Character(".") => {
+        match action {
+            Action::Refresh(direction) => setup.refresh = next_rate(setup.refresh, direction),
+            Action::Target(direction) => setup.target = next_rate(setup.target, direction),
+            Action::Load(direction) => setup.load = next_load(setup.load, direction),
+            Action::Speed(direction) => self.speed = next_speed(self.speed, direction, SPEEDS),
+            Action::Pause => schedule.set_paused(!schedule.is_paused()),
+            Action::Step => {
                 schedule.set_paused(true);
-                self.progress = 0.0;
-                self.next_refresh();
+                self.play(self.panes[0].until_next_picture());
             }
+            Action::Help => self.is_help_shown = !self.is_help_shown,
             _ => {}
         }
-        if setup != self.setup {
+        if setup != self.setup && setup.refresh.hz() >= SLOWEST_MONITOR_HZ {
             (self.setup, self.panes) = (setup, setup.panes());
-        }
-    }
-
-    fn idle(&mut self, _: &mut Schedule) -> Result<()> {
-        Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn compare(refresh_hz: f64, load_ms: u64) -> Compare {
-        let load = Load::steady(Duration::from_millis(load_ms));
-        let refresh = Rate::from_hz(refresh_hz).unwrap();
-        Compare::new(Setup { refresh, target: Rate::HZ_60, load }, 0.04)
-    }
-
-    #[test]
-    fn the_plain_cap_judders_on_144_hz_where_auto_does_not() {
-        let [.., plain, auto] = compare(144.0, 3).panes.map(|pane| pane.figures());
-        assert!((plain.error_ms - 3.33).abs() < 0.05 && auto.error_ms < 0.01);
-        assert!(
-            [plain, auto].iter().all(|it| it.tears_per_s == 0.0 && (it.fps - 60.0).abs() < 0.3)
-        );
-    }
-
-    #[test]
-    fn no_text_is_cut_or_overlaps() {
-        let mut canvas = Canvas::default();
-        for (refresh_hz, load_ms) in [(144.0, 3), (59.94, 0), (50.0, 3), (10.0, 100), (1000.0, 0)] {
-            let compare = compare(refresh_hz, load_ms);
-            let what = format!("{refresh_hz} Hz");
-            canvas.assert_tidy(Compare::SMALLEST, &what, |it| layout::draw(it, &compare, false));
+            schedule.excuse_next_frame();
         }
     }
 }

@@ -1,4 +1,4 @@
-//! One pacer on the simulator, and what the monitor scans out of its frames.
+//! One loop on the simulator, and what its monitor scans out.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -9,8 +9,11 @@ use steadyframe::{Mode, Motion, Rate, Settings, Timestamp};
 /// The pacer learns the monitor before anything is shown, and figures are there from the start.
 const SETTLING: Duration = Duration::from_secs(2);
 const SCORING: Duration = Duration::from_secs(2);
-/// Refreshes that are remembered, for the timeline and the trail.
-pub const HISTORY: u32 = 12;
+/// Refreshes that are remembered, for the timeline.
+pub const HISTORY: u32 = 6;
+/// A variable monitor's fastest rate over its slowest, as in the common 48 to 144 Hz.
+const VARIABLE_RANGE: f64 = 3.0;
+const INSTANT: Duration = Duration::from_nanos(10);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loop {
@@ -20,17 +23,26 @@ pub enum Loop {
     /// What most games do for 60 fps: a timer, vsync on, and the raw delta.
     PlainCap,
     Auto,
+    /// The plain cap on a variable-refresh monitor.
+    Variable,
 }
 
 impl Loop {
+    pub const ALL: [Self; 6] =
+        [Self::Vsync, Self::Limiter, Self::Uncapped, Self::PlainCap, Self::Auto, Self::Variable];
+
     pub fn name(self) -> &'static str {
-        if self == Self::PlainCap { "cap + vsync" } else { self.mode().name() }
+        match self {
+            Self::PlainCap => "cap + vsync",
+            Self::Variable => "variable refresh",
+            _ => self.mode().name(),
+        }
     }
 
     fn mode(self) -> Mode {
         match self {
             Self::Vsync => Mode::Vsync,
-            Self::Limiter | Self::PlainCap => Mode::Limiter,
+            Self::Limiter | Self::PlainCap | Self::Variable => Mode::Limiter,
             Self::Uncapped => Mode::Uncapped,
             Self::Auto => Mode::Auto,
         }
@@ -39,15 +51,15 @@ impl Loop {
 
 pub struct Pane {
     pub kind: Loop,
+    pub model: Model,
+    /// The moment on show.
+    pub now: Timestamp,
+    /// From the start of the history to just beyond `now`.
+    pub frames: VecDeque<Drawn>,
     simulation: Simulation,
     score: Score,
-    /// Frames from the start of the history to just beyond the refresh on show.
-    frames: VecDeque<Drawn>,
-    /// The start of the refresh on show.
-    pub refresh: Timestamp,
-    pub period: Duration,
     /// The usual lead of display time over animation time. The eye does not see a constant one.
-    offset_ns: f64,
+    lead_ns: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,13 +68,14 @@ pub struct Drawn {
     pub work: Duration,
 }
 
-/// Rows of one refresh that show the same frame.
+/// Rows of one scan that show the same frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Band {
     /// Its first row, from 0 to 1. It lasts until the next band's.
     pub top: f64,
-    /// How far its picture is ahead of the refresh's start, in seconds.
-    pub ahead_s: f64,
+    /// The moment that its frame was drawn for, and the one at which that first reached the screen.
+    pub drawn_for_s: f64,
+    pub shown_s: f64,
 }
 
 pub struct Figures {
@@ -75,61 +88,73 @@ pub struct Figures {
 impl Pane {
     pub fn new(kind: Loop, target: Rate, mut model: Model) -> Self {
         let mut settings = Settings::new(kind.mode(), target);
-        if kind == Loop::PlainCap {
+        if matches!(kind, Loop::PlainCap | Loop::Variable) {
             // The limiter switches vsync off, so here the driver keeps it on.
             (settings.motion, model.driver) = (Motion::RawDelta, Driver::Forces);
         }
+        if kind == Loop::Variable {
+            model.variable_down_to = Rate::from_hz(model.refresh.hz() / VARIABLE_RANGE).ok();
+        }
         let mut simulation = Simulation::new(settings, model);
         simulation.run(SETTLING);
-        let mut pane = Self {
-            kind,
-            refresh: simulation
-                .machine()
-                .refresh_at_or_before(Timestamp::ZERO + SETTLING + SCORING),
-            simulation,
-            score: Score::default(),
-            frames: VecDeque::new(),
-            period: model.refresh.period(),
-            offset_ns: 0.0,
-        };
+        let (now, (frames, score)) = (Timestamp::ZERO + SETTLING + SCORING, Default::default());
+        let mut pane = Self { kind, model, now, frames, simulation, score, lead_ns: 0.0 };
         pane.run_ahead();
-        let leads =
-            pane.frames.iter().map(|drawn| drawn.frame.shown.at.ns_since(animation_time(drawn)));
-        pane.offset_ns = leads.sum::<f64>() / pane.frames.len() as f64;
+        let lead_ns = |drawn: &Drawn| {
+            drawn.frame.shown.at.ns_since(Timestamp::ZERO + drawn.frame.time.animation())
+        };
+        pane.lead_ns = pane.frames.iter().map(lead_ns).sum::<f64>() / pane.frames.len() as f64;
         pane
     }
 
-    pub fn status(&self) -> steadyframe::Status {
-        self.simulation.schedule().status()
-    }
-
-    pub fn frames(&self) -> &VecDeque<Drawn> {
-        &self.frames
-    }
-
-    pub fn next_refresh(&mut self) {
-        self.refresh =
-            self.simulation.machine().refresh_at_or_before(self.refresh + self.period * 3 / 2);
+    pub fn play(&mut self, span: Duration) {
+        self.now = self.now + span;
         self.run_ahead();
-        self.forget_old_frames();
+        let oldest = self.now - self.period() * (HISTORY + 1);
+        while self.frames.get(1).is_some_and(|next| next.frame.shown.at < oldest) {
+            self.frames.pop_front();
+        }
     }
 
-    /// What the refresh on show holds, from the top down.
-    pub fn bands(&self) -> impl Iterator<Item = Band> {
-        let (start, end) = (self.refresh, self.refresh + self.period);
-        let at_top = self.frames.iter().rfind(|drawn| drawn.frame.shown.at <= start);
-        let during = self
-            .frames
-            .iter()
-            .filter(move |drawn| start < drawn.frame.shown.at && drawn.frame.shown.at < end);
-        let torn = during.filter_map(|drawn| Some((drawn, drawn.frame.shown.tear?)));
-        let bands = at_top.map(|drawn| (drawn, 0.0)).into_iter().chain(torn);
-        bands.map(|(drawn, top)| Band { top, ahead_s: self.ahead_s(drawn) })
+    /// The time that one scan takes.
+    pub fn period(&self) -> Duration {
+        self.model.refresh.period()
     }
 
-    /// How far a frame's picture is ahead of the start of the refresh on show.
-    pub fn ahead_s(&self, drawn: &Drawn) -> f64 {
-        (animation_time(drawn).ns_since(self.refresh) + self.offset_ns) / 1e9
+    pub fn has_vsync(&self) -> bool {
+        self.model.driver == Driver::Forces || self.simulation.schedule().swap_interval() > 0
+    }
+
+    /// When each scan began, from the latest back through the history.
+    pub fn scans(&self) -> impl Iterator<Item = Timestamp> {
+        let scans =
+            std::iter::successors(self.scan_at(self.now), |&scan| self.scan_at(scan - INSTANT));
+        scans.take(HISTORY as usize + 1)
+    }
+
+    /// Until the beam has just finished the next picture.
+    pub fn until_next_picture(&self) -> Duration {
+        let scan = self.scan_at(self.now + 2 * INSTANT).unwrap_or(self.now);
+        (scan + self.period() - INSTANT).since(self.now)
+    }
+
+    /// The row that the scan which began then has reached. It is over 1 while a monitor waits.
+    pub fn row_at(&self, scan: Timestamp, at: Timestamp) -> f64 {
+        at.since(scan).div_duration_f64(self.period())
+    }
+
+    /// What the scan that began then holds, from the top down.
+    pub fn bands(&self, scan: Timestamp) -> impl Iterator<Item = Band> {
+        let frames = self.frames.iter().map(|drawn| drawn.frame);
+        let at_top = frames.clone().rfind(|it| it.shown.at <= scan);
+        let tears = frames.filter(move |it| {
+            it.shown.tear.is_some() && scan < it.shown.at && it.shown.at < scan + self.period()
+        });
+        at_top.into_iter().chain(tears).map(move |frame| Band {
+            top: self.row_at(scan, frame.shown.at),
+            drawn_for_s: frame.time.animation().as_secs_f64() + self.lead_ns / 1e9,
+            shown_s: frame.shown.at.since(Timestamp::ZERO).as_secs_f64(),
+        })
     }
 
     pub fn figures(&self) -> Figures {
@@ -142,27 +167,22 @@ impl Pane {
         }
     }
 
+    fn scan_at(&self, at: Timestamp) -> Option<Timestamp> {
+        let Some(slowest) = self.model.variable_down_to else {
+            return Some(self.simulation.machine().refresh_at_or_before(at));
+        };
+        // Each frame starts a scan, and so does a wait as long as the monitor can bear.
+        let shown = self.frames.iter().map(|it| it.frame.shown.at).rfind(|&shown| shown <= at)?;
+        Some(shown + slowest.period() * at.since(shown).div_duration_f64(slowest.period()) as u32)
+    }
+
     fn run_ahead(&mut self) {
-        let needed = self.refresh + 2 * self.period;
-        while self.frames.back().is_none_or(|drawn| drawn.frame.shown.at <= needed) {
+        while self.frames.back().is_none_or(|drawn| drawn.frame.start <= self.now) {
             let frame = self.simulation.frame();
             let record = self.simulation.schedule().recent_frames().next_back();
-            self.frames.push_back(Drawn {
-                frame,
-                work: record.map_or(Duration::ZERO, |record| record.work),
-            });
+            let work = record.map_or(Duration::ZERO, |record| record.work);
+            self.frames.push_back(Drawn { frame, work });
             self.score.add(frame);
         }
     }
-
-    fn forget_old_frames(&mut self) {
-        let oldest = self.refresh - self.period * HISTORY;
-        while self.frames.get(1).is_some_and(|next| next.frame.shown.at < oldest) {
-            self.frames.pop_front();
-        }
-    }
-}
-
-fn animation_time(drawn: &Drawn) -> Timestamp {
-    Timestamp::ZERO + drawn.frame.time.animation()
 }

@@ -1,71 +1,39 @@
-use std::fmt::{Display, Write};
-use std::ops::Range;
+use super::palette::{BACKDROP, PANEL, mix};
+use super::{Atlas, Colour, Rect};
+use crate::action::Action;
 
-use super::font::Glyph;
-use super::{Atlas, Colour, Font, Rect};
-
-/// The height of a line of body text.
-pub const LINE: f32 = 17.0;
 /// A point grows with a window beyond this size, even on a desktop that does not scale.
 const ROOMY: [u32; 2] = [960, 540];
 /// In pixels for a point. Steps keep a resize from baking the font in each frame.
 const SCALE_STEP: f32 = 0.25;
+pub const PANEL_RADIUS: f32 = 7.0;
 
 /// Pixel position, texture position and colour.
 pub type Vertex = [f32; 7];
 
-/// Which shader fills a quad.
+/// Which shader fills a quad. Each kind lies on top of those before it, since switching is slow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Solid,
-    Disc,
+    Corner,
     Glyph,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Align {
-    Left,
-    Right,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Style {
-    font: Font,
-    colour: Colour,
-    align: Align,
-}
-
-impl Style {
-    pub const fn body(colour: Colour) -> Self {
-        Self { font: Font::Body, colour, align: Align::Left }
-    }
-
-    pub const fn heading(colour: Colour) -> Self {
-        Self { font: Font::Heading, ..Self::body(colour) }
-    }
-
-    pub const fn strong(colour: Colour) -> Self {
-        Self { font: Font::Strong, ..Self::body(colour) }
-    }
-
-    pub const fn right(self) -> Self {
-        Self { align: Align::Right, ..self }
-    }
-}
-
-/// One frame's quads. Positions are in points, and text is set on whole pixels so that it stays
-/// sharp. Its buffers are reused, so a steady frame allocates nothing.
+/// One frame's quads, with positions in points. Its buffers are reused, so a steady frame allocates
+/// nothing.
 #[derive(Debug, Default)]
 pub struct Canvas {
     pixels: [u32; 2],
-    atlas: Atlas,
-    vertices: Vec<Vertex>,
-    batches: Vec<(Shape, Range<usize>)>,
-    /// Text goes on top of everything else, in one batch: switching shaders is slow.
-    glyphs: Vec<Vertex>,
-    text: String,
+    pub(super) atlas: Atlas,
+    /// By [`Shape`].
+    vertices: [Vec<Vertex>; 3],
+    /// In pixels.
+    clip: Rect,
+    buttons: Vec<(Rect, Action)>,
+    pub(super) text: String,
+    /// Where each text is, and what it says.
     #[cfg(test)]
-    written: Vec<(Rect, bool)>,
+    pub(super) written: Vec<(Rect, std::ops::Range<usize>)>,
 }
 
 impl Canvas {
@@ -87,14 +55,18 @@ impl Canvas {
             self.atlas = Atlas::bake(pixels_per_point);
         }
         self.pixels = pixels;
-        self.vertices.clear();
-        self.batches.clear();
+        self.clip = Rect::new(0.0, 0.0, pixels[0] as f32, pixels[1] as f32);
+        // Room for the busiest picture, so that no later one has to grow.
+        for vertices in &mut self.vertices {
+            vertices.clear();
+            vertices.reserve(1 << 14);
+        }
+        self.buttons.clear();
+        self.text.clear();
+        self.text.reserve(1 << 12);
         #[cfg(test)]
         self.written.clear();
         draw(self);
-        let start = self.vertices.len();
-        self.vertices.append(&mut self.glyphs);
-        self.batches.push((Shape::Glyph, start..self.vertices.len()));
     }
 
     pub fn atlas(&self) -> &Atlas {
@@ -110,129 +82,125 @@ impl Canvas {
         Rect::new(0.0, 0.0, width, height)
     }
 
-    pub fn vertices(&self) -> &[Vertex] {
-        &self.vertices
+    pub fn vertices(&self, shape: Shape) -> &[Vertex] {
+        &self.vertices[shape as usize]
     }
 
-    pub fn batches(&self) -> &[(Shape, Range<usize>)] {
-        &self.batches
+    /// The nearest length that is a whole number of pixels.
+    pub fn snap(&self, points: f64) -> f64 {
+        let scale = f64::from(self.atlas.pixels_per_point);
+        (points * scale).round() / scale
+    }
+
+    /// Keeps what `draw` draws inside `area`.
+    pub fn clipped(&mut self, area: Rect, draw: impl FnOnce(&mut Self)) {
+        let outer = self.clip;
+        self.clip = self.in_pixels(area).within(outer);
+        draw(self);
+        self.clip = outer;
     }
 
     pub fn fill(&mut self, rect: Rect, colour: Colour) {
-        if rect.width > 0.0 && rect.height > 0.0 {
-            self.push(Shape::Solid, rect, Rect::new(0.0, 0.0, 0.0, 0.0), colour);
-        }
+        self.fade(rect, [colour; 2]);
+    }
+
+    /// From one colour at the top to another at the bottom.
+    pub fn fade(&mut self, rect: Rect, colours: [Colour; 2]) {
+        self.push(Shape::Solid, self.in_pixels(rect), Rect::default(), colours);
     }
 
     /// Fills `rect` over a plain `ground`, and shades the pixels that its left and right edges cut.
     /// Its place then shows to a fraction of a pixel.
     pub fn fill_between_pixels(&mut self, rect: Rect, colour: Colour, ground: Colour) {
-        if rect.width <= 0.0 {
-            return;
-        }
         let scale = self.atlas.pixels_per_point;
         let (left, right) = (rect.x * scale, rect.right() * scale);
         let edges = [left.floor(), left.ceil(), right.floor().max(left.ceil()), right.ceil()];
         for (&from, &to) in edges.iter().zip(&edges[1..]) {
             let share = ((to.min(right) - from.max(left)) / (to - from)).clamp(0.0, 1.0);
-            let mixed = std::array::from_fn(|it| ground[it] + share * (colour[it] - ground[it]));
-            self.fill(Rect { x: from / scale, width: (to - from) / scale, ..rect }, mixed);
+            let part = Rect { x: from / scale, width: (to - from) / scale, ..rect };
+            self.fill(part, mix(ground, colour, share));
         }
     }
 
-    pub fn disc(&mut self, [x, y]: [f32; 2], radius: f32, colour: Colour) {
-        let rect = Rect::new(x - radius, y - radius, 2.0 * radius, 2.0 * radius);
-        self.push(Shape::Disc, rect, Rect::new(-1.0, -1.0, 2.0, 2.0), colour);
-    }
-
-    pub fn width_of(&self, style: Style, text: &str) -> f32 {
-        text.chars().map(|it| self.atlas.advance_points(style.font, it)).sum()
-    }
-
-    /// Writes one line, centred in the height of `line`, and returns the rest of the line. What
-    /// does not fit gives way to an ellipsis.
-    pub fn text(&mut self, line: Rect, style: Style, text: impl Display) -> Rect {
-        self.text.clear();
-        let _ = write!(self.text, "{text}");
-        let is_cut = self.width_of(style, self.text.trim_end()) > line.width;
-        if is_cut {
-            let room = line.width - self.width_of(style, "…");
-            while self.width_of(style, &self.text) > room && self.text.pop().is_some() {}
-            self.text.extend((room > 0.0).then_some('…'));
-        }
-        let mut rest = line;
-        let width = self.width_of(style, &self.text);
-        let used = match style.align {
-            Align::Left => {
-                (rest.x, rest.width) = (line.x + width, line.width - width);
-                Rect { width, ..line }
+    /// Paints the corners of `rect` with the `ground` that lies around it.
+    pub fn round_off(&mut self, rect: Rect, radius: f32, ground: Colour) {
+        let rect = self.in_pixels(rect);
+        let side = (radius * self.atlas.pixels_per_point).round();
+        let side = side.min(rect.width / 2.0).min(rect.height / 2.0);
+        for (x, u) in [(rect.x, -1.0), (rect.right() - side, 0.0)] {
+            for (y, v) in [(rect.y, -1.0), (rect.bottom() - side, 0.0)] {
+                let quarter = Rect::new(u, v, 1.0, 1.0);
+                self.push(Shape::Corner, Rect::new(x, y, side, side), quarter, [ground; 2]);
             }
-            Align::Right => rest.take_right(width),
+        }
+    }
+
+    pub fn fill_rounded(&mut self, rect: Rect, radius: f32, colour: Colour, ground: Colour) {
+        self.fill(rect, colour);
+        self.round_off(rect, radius, ground);
+    }
+
+    pub fn disc(&mut self, [x, y]: [f32; 2], radius: f32, colour: Colour, ground: Colour) {
+        let square = Rect::new(x - radius, y - radius, 2.0 * radius, 2.0 * radius);
+        self.fill_rounded(square, radius, colour, ground);
+    }
+
+    pub fn panel(&mut self, rect: Rect) {
+        self.fill_rounded(rect, PANEL_RADIUS, PANEL, BACKDROP);
+    }
+
+    /// Covers all but `openings` with the backdrop. They lie one above the other, in order.
+    pub fn frame_around(&mut self, openings: impl IntoIterator<Item = Rect>) {
+        let mut rest = self.bounds();
+        for opening in openings {
+            self.fill(rest.take_top(opening.y - rest.y), BACKDROP);
+            let mut beside = rest.take_top(opening.height);
+            self.fill(beside.take_left(opening.x), BACKDROP);
+            self.fill(beside.take_right(beside.right() - opening.right()), BACKDROP);
+        }
+        self.fill(rest, BACKDROP);
+    }
+
+    /// Makes a click in `area` ask for `action`.
+    pub fn button(&mut self, area: Rect, action: Action) {
+        self.buttons.push((self.in_pixels(area), action));
+    }
+
+    pub fn action_at(&self, [x, y]: [f32; 2]) -> Option<Action> {
+        let is_hit = |it: Rect| (it.x..it.right()).contains(&x) && (it.y..it.bottom()).contains(&y);
+        self.buttons.iter().find(|it| is_hit(it.0)).map(|it| it.1)
+    }
+
+    /// Edges fall on whole pixels, so that none blurs. Whole points often fall on half pixels, where
+    /// plain rounding would go either way as a shape moves.
+    fn in_pixels(&self, rect: Rect) -> Rect {
+        let [left, top, right, bottom] = [rect.x, rect.y, rect.right(), rect.bottom()]
+            .map(|points| (points * self.atlas.pixels_per_point + 0.55).floor());
+        Rect::new(left, top, right - left, bottom - top)
+    }
+
+    pub(super) fn push(&mut self, shape: Shape, pixels: Rect, texture: Rect, colours: [Colour; 2]) {
+        let seen = pixels.within(self.clip);
+        if seen.width <= 0.0 || seen.height <= 0.0 {
+            return;
+        }
+        let vertex = |x: f32, y: f32| {
+            let (across, down) = ((x - pixels.x) / pixels.width, (y - pixels.y) / pixels.height);
+            let [red, green, blue] = mix(colours[0], colours[1], down);
+            [
+                x,
+                y,
+                texture.x + across * texture.width,
+                texture.y + down * texture.height,
+                red,
+                green,
+                blue,
+            ]
         };
-
-        let scale = self.atlas.pixels_per_point;
-        let capitals = style.font.capital_points();
-        let baseline = ((line.y + (line.height + capitals) / 2.0) * scale).round();
-        let mut pen = used.x * scale;
-        for character in self.text.chars() {
-            let (Glyph { texels, corner }, x) = self.atlas.glyph(style.font, character, pen);
-            if texels.width > 0.0 {
-                let pixels = Rect { x: x + corner[0], y: baseline + corner[1], ..texels };
-                self.glyphs.extend(corners(pixels, texels, style.colour));
-            }
-            pen += self.atlas.advance_points(style.font, character) * scale;
-        }
-        #[cfg(test)]
-        self.written.push((
-            Rect { y: baseline / scale - capitals, height: 1.3 * capitals, ..used },
-            is_cut,
-        ));
-        rest
-    }
-
-    fn push(&mut self, shape: Shape, rect: Rect, texture: Rect, colour: Colour) {
-        let (start, scale) = (self.vertices.len(), self.atlas.pixels_per_point);
-        let pixels =
-            Rect::new(rect.x * scale, rect.y * scale, rect.width * scale, rect.height * scale);
-        self.vertices.extend(corners(pixels, texture, colour));
-        match self.batches.last_mut() {
-            Some((last, vertices)) if *last == shape => vertices.end = self.vertices.len(),
-            _ => self.batches.push((shape, start..self.vertices.len())),
-        }
-    }
-}
-
-fn corners(pixels: Rect, texture: Rect, [red, green, blue]: Colour) -> [Vertex; 6] {
-    [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0)].map(
-        |(across, down)| {
-            let [[x, y], [u, v]] =
-                [pixels, texture].map(|it| [it.x + across * it.width, it.y + down * it.height]);
-            [x, y, u, v, red, green, blue]
-        },
-    )
-}
-
-#[cfg(test)]
-impl Canvas {
-    /// Fails if `draw`'s text is cut short, leaves the window or overlaps other text, in any of
-    /// these windows.
-    pub fn assert_tidy(&mut self, smallest: [u32; 2], what: &str, draw: impl Fn(&mut Self)) {
-        let overlaps = |a: Rect, b: Rect| a.within(b).width > 0.01 && a.within(b).height > 0.01;
-        for (pixels, scale) in
-            [(smallest, 1.0), ([800, 450], 1.0), ([700, 1000], 1.0), ([959, 539], 1.0)]
-        {
-            self.compose(pixels, scale, smallest, &draw);
-            for (index, &(rect, is_cut)) in self.written.iter().enumerate() {
-                let inside = rect.within(self.bounds());
-                let is_whole =
-                    inside.width > rect.width - 0.01 && inside.height > rect.height - 0.01;
-                let is_apart = self.written[..index].iter().all(|it| !overlaps(it.0, rect));
-                assert!(
-                    !is_cut && is_whole && is_apart,
-                    "{what} at {pixels:?}: {rect:?}, cut: {is_cut}"
-                );
-            }
-        }
+        let [top, bottom] =
+            [seen.y, seen.bottom()].map(|y| [vertex(seen.x, y), vertex(seen.right(), y)]);
+        self.vertices[shape as usize]
+            .extend([top[0], top[1], bottom[0], bottom[0], top[1], bottom[1]]);
     }
 }
 

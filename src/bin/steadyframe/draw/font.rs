@@ -1,10 +1,10 @@
 //! Noto Sans, rasterised into one texture at the window's scale. Its digits are all of one width.
 
-use ab_glyph::{Font as _, FontRef, ScaleFont, point};
+use ab_glyph::{Font as _, FontRef, Outline, OutlineCurve, OutlinedGlyph, ScaleFont, point};
 
 use super::Rect;
 
-const BEYOND_ASCII: [char; 2] = ['·', '…'];
+const BEYOND_ASCII: [char; 7] = ['×', '–', '…', '→', '↑', '←', '↓'];
 const ASCII: usize = 95;
 const CHARACTERS: usize = ASCII + BEYOND_ASCII.len();
 /// Each glyph is kept at this many offsets within a pixel, so that letters are evenly spaced and
@@ -18,14 +18,28 @@ const COVERAGE_POWER: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Font {
+    Small,
     Body,
     Strong,
     Heading,
+    /// Only for numbers.
+    Figure,
 }
 
 impl Font {
+    const ALL: [Self; 5] = [Self::Small, Self::Body, Self::Strong, Self::Heading, Self::Figure];
+
     fn em_points(self) -> f32 {
-        if self == Self::Heading { 19.0 } else { 13.0 }
+        match self {
+            Self::Small => 12.0,
+            Self::Body | Self::Strong => 14.0,
+            Self::Heading => 19.0,
+            Self::Figure => 34.0,
+        }
+    }
+
+    pub fn line_points(self) -> f32 {
+        (1.3 * self.em_points()).round()
     }
 
     pub fn capital_points(self) -> f32 {
@@ -58,20 +72,26 @@ impl Atlas {
     pub fn bake(pixels_per_point: f32) -> Self {
         let mut atlas = Self { pixels_per_point, ..Self::default() };
         let mut pen = [0, 0];
-        for font in [Font::Body, Font::Strong, Font::Heading] {
-            let file =
-                if font == Font::Body { ttf_noto_sans::REGULAR } else { ttf_noto_sans::BOLD };
+        for font in Font::ALL {
+            let is_bold = !matches!(font, Font::Small | Font::Body);
+            let file = if is_bold { ttf_noto_sans::BOLD } else { ttf_noto_sans::REGULAR };
             let face = FontRef::try_from_slice(file).expect("the font is built in");
             let ems = face.height_unscaled() / face.units_per_em().expect("the font is built in");
             let face = face.as_scaled(font.em_points() * pixels_per_point * ems);
             for character in (' '..='~').chain(BEYOND_ASCII) {
+                let arrow = arrow(character, face.font().units_per_em().unwrap_or_default());
+                let id = face.glyph_id(if arrow.is_some() { 'M' } else { character });
+                let is_needed = font != Font::Figure || matches!(character, '.' | '0'..='9');
+                let outline = arrow.or_else(|| face.font().outline(id)).filter(|_| is_needed);
                 let glyphs = std::array::from_fn(|offset| {
-                    let mut glyph = face.scaled_glyph(character);
-                    glyph.position = point(offset as f32 / OFFSETS as f32, 0.0);
-                    let outline = face.outline_glyph(glyph);
-                    outline.map(|outline| atlas.add(&outline, &mut pen)).unwrap_or_default()
+                    let at = point(offset as f32 / OFFSETS as f32, 0.0);
+                    let glyph = id.with_scale_and_position(face.scale(), at);
+                    let placed = outline
+                        .clone()
+                        .map(|it| OutlinedGlyph::new(glyph, it, face.scale_factor()));
+                    placed.map(|it| atlas.add(&it, &mut pen)).unwrap_or_default()
                 });
-                let advance_points = face.h_advance(face.glyph_id(character)) / pixels_per_point;
+                let advance_points = face.h_advance(id) / pixels_per_point;
                 atlas.characters.push(Character { advance_points, glyphs });
             }
         }
@@ -84,6 +104,10 @@ impl Atlas {
 
     pub fn advance_points(&self, font: Font, character: char) -> f32 {
         self.character(font, character).advance_points
+    }
+
+    pub fn width_points(&self, font: Font, text: &str) -> f32 {
+        text.chars().map(|it| self.advance_points(font, it)).sum()
     }
 
     /// The glyph for a pen at `x` pixels, and the pen's pixel.
@@ -104,7 +128,7 @@ impl Atlas {
     }
 
     /// Glyphs go side by side on shelves, and `pen` is the next free corner.
-    fn add(&mut self, outline: &ab_glyph::OutlinedGlyph, pen: &mut [usize; 2]) -> Glyph {
+    fn add(&mut self, outline: &OutlinedGlyph, pen: &mut [usize; 2]) -> Glyph {
         let bounds = outline.px_bounds();
         let (width, height) = (bounds.width() as usize, bounds.height() as usize);
         if pen[0] + width > WIDTH {
@@ -124,6 +148,20 @@ impl Atlas {
     }
 }
 
+/// The font has no arrows, so they are triangles, as wide as its M.
+fn arrow(character: char, units_per_em: f32) -> Option<Outline> {
+    let quarter_turns = "→↑←↓".chars().position(|it| it == character)?;
+    let in_ems = |x: f32, y: f32| point((0.45 + x) * units_per_em, (0.36 + y) * units_per_em);
+    let [tip, left, right] = [(0.3, 0.0), (-0.26, 0.32), (-0.26, -0.32)].map(|corner| {
+        let (x, y) = (0..quarter_turns).fold(corner, |(x, y): (f32, f32), _| (-y, x));
+        in_ems(x, y)
+    });
+    let curves =
+        [(tip, left), (left, right), (right, tip)].map(|(from, to)| OutlineCurve::Line(from, to));
+    let bounds = ab_glyph::Rect { min: in_ems(-0.32, 0.32), max: in_ems(0.32, -0.32) };
+    Some(Outline { bounds, curves: curves.into() })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -131,7 +169,7 @@ mod tests {
     #[test]
     fn digits_are_of_one_width_so_that_figures_stand_still() {
         let atlas = Atlas::bake(1.25);
-        for font in [Font::Body, Font::Strong, Font::Heading] {
+        for font in Font::ALL {
             let zero = atlas.advance_points(font, '0');
             assert!(zero > 5.0 && ('1'..='9').all(|it| atlas.advance_points(font, it) == zero));
         }

@@ -2,14 +2,13 @@
 
 mod canvas;
 mod font;
-mod keys;
+pub mod keys;
 pub mod palette;
 mod rect;
+mod text;
 
-pub use canvas::{Canvas, LINE, Shape, Style, Vertex};
-pub use font::Atlas;
-use font::Font;
-pub use keys::{KEY_LINE_HEIGHT, key_line};
+pub use canvas::{Canvas, PANEL_RADIUS, Shape, Vertex};
+pub use font::{Atlas, Font};
 pub use rect::Rect;
 
 /// Red, green and blue from 0 to 1.

@@ -36,6 +36,13 @@ impl Rect {
         Self { y: self.bottom(), height, ..*self }
     }
 
+    /// Cuts a strip off the left and returns it.
+    pub fn take_left(&mut self, width: f32) -> Self {
+        let strip = Self { width, ..*self };
+        (self.x, self.width) = (self.x + width, self.width - width);
+        strip
+    }
+
     /// Cuts a strip off the right and returns it.
     pub fn take_right(&mut self, width: f32) -> Self {
         self.width -= width;
@@ -45,6 +52,11 @@ impl Rect {
     /// This without a margin at its left and right.
     pub fn narrowed(self, by: f32) -> Self {
         Self { x: self.x + by, width: self.width - 2.0 * by, ..self }
+    }
+
+    /// A strip along the middle of this.
+    pub fn of_height(self, height: f32) -> Self {
+        Self { y: self.y + ((self.height - height) / 2.0).floor(), height, ..self }
     }
 
     /// The part of this that lies inside `bounds`.

@@ -1,90 +1,109 @@
-//! One line on what to look for, and what the pacing should do to it.
+//! The status, and a line on what the pacing does and what to look for.
 
 use std::fmt::{self, Display};
 
-use steadyframe::{Motion, Pacing, Reason, Schedule};
+use steadyframe::analysis::Headline;
+use steadyframe::{Limiter, Mode, Motion, Reason, Schedule};
 
-use super::lanes::Lanes;
+use super::Live;
+use super::pace::Pace;
 use super::scenes::Scene;
+use crate::draw::Colour;
+use crate::draw::palette::{DIM, GREEN, ORANGE};
 
-pub struct Caption<'a> {
-    pub scene: Scene,
-    pub schedule: &'a Schedule,
-    pub lanes: &'a Lanes,
-}
-
-/// What the pacing does to the picture.
-#[derive(Clone, Copy, PartialEq)]
-enum Effect {
-    /// Whole frames, each drawn for its refresh.
-    Smooth,
-    /// Whole frames, moved by something other than our delta.
-    Classic(Motion),
-    Tears,
-    /// No vsync, and the compositor shows only whole frames.
-    Judders,
-}
-
-impl Display for Caption<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (status, can_tear) = (self.schedule.status(), self.schedule.can_tear());
-        let is_synced = (status.swap_interval > 0 || status.pacing == Pacing::Vsync)
-            && status.reason != Reason::VsyncIgnored;
-        let effect = match self.schedule.settings().motion {
-            Motion::Delta if is_synced => Effect::Smooth,
-            Motion::RawDelta if is_synced => Effect::Classic(Motion::RawDelta),
-            Motion::PerFrame => Effect::Classic(Motion::PerFrame),
-            _ if can_tear => Effect::Tears,
-            _ => Effect::Judders,
+impl Live {
+    pub(super) fn status_line(&self, schedule: &Schedule) -> (Colour, impl Display) {
+        let verdict = self.judge.verdict();
+        // Where vsync is wanted and does not work, the verdict says so.
+        let wants_vsync = self.status.swap_interval > 0 || Pace::of(self.status) == Pace::Vsync;
+        let (colour, words) = match Pace::of(self.status).waits_for_monitor() {
+            _ if schedule.is_paused() => (DIM, Some("Paused.")),
+            _ if verdict.is_fault() && wants_vsync => (ORANGE, None),
+            false if schedule.can_tear() => (ORANGE, Some("May tear: frames ignore the monitor.")),
+            false => (ORANGE, Some("Would tear: frames ignore the monitor.")),
+            true if verdict == Headline::default() => (DIM, Some("Frames wait for the monitor.")),
+            true => (GREEN, None),
         };
-        let (look, whole, torn) = match self.scene {
-            Scene::Lanes => return self.of_lanes(f, effect),
-            Scene::Grid => {
-                return f.write_str(match is_synced {
-                    true => "Photograph this for 1/5 s. With vsync the lit cells should have no gap.",
-                    false => "Photograph this for 1/5 s. With no vsync, each gap in the lit cells is a frame never shown.",
-                });
+        (
+            colour,
+            fmt::from_fn(move |f| match words {
+                Some(words) => f.write_str(words),
+                None => verdict.fmt(f),
+            }),
+        )
+    }
+
+    pub(super) fn caption(&self, schedule: &Schedule) -> impl Display {
+        fmt::from_fn(move |f| {
+            match self.scene {
+            Scene::Race => f.write_str(
+                "Moved by delta time, a car takes 6 s at any frame rate. Moved by a step in each frame, its speed follows the rate.",
+            ),
+            Scene::Lanes => self.of_lanes(f),
+            Scene::Grid => f.write_str(
+                "Each frame lights the next cell. Photograph this for 1/5 s: a gap in the lit cells is a frame that was never shown.",
+            ),
+            Scene::Clear => f.write_str("The clear colour alone. It moves by delta time, and takes 8 s there and back."),
+            Scene::City | Scene::Bars | Scene::Ring => {
+                self.of_pacing(f)?;
+                self.of_picture(f, schedule)
             }
-            Scene::Bars => ("Watch the bar's edge", "stay whole and glide", "break in two"),
-            Scene::Ring => ("Follow the yellow disc", "circle evenly", "be sliced in two"),
-            Scene::Clear => ("Watch the colour", "take 8 s there and back", "show a faint seam"),
-        };
-        match effect {
-            Effect::Smooth if can_tear => {
-                write!(f, "{look}. With vsync it should {whole}; press 3 and it can {torn}.")
+        }
+        })
+    }
+
+    fn of_pacing(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (pace, reason) = (Pace::of(self.status), self.status.reason);
+        f.write_str(match (self.asked.mode, reason) {
+            (_, Reason::VsyncIgnored | Reason::VsyncUnavailable) => {
+                "Vsync does not work here, so the limiter stands in."
             }
-            Effect::Smooth => write!(f, "{look}. It should {whole}. {NO_TEARS}"),
-            Effect::Classic(Motion::PerFrame) => {
-                write!(
-                    f,
-                    "{look}. With a fixed step, its speed follows the frame rate: try Up and Down."
-                )
+            (_, Reason::VsyncForced) => "The driver forces vsync on, whatever the mode.",
+            (Mode::Auto, Reason::SteppedDown) => {
+                "The work does not fit, so auto stepped down to an even rate."
             }
-            Effect::Classic(_) => {
-                write!(f, "{look}. With the raw delta, the CPU clock's noise makes it tremble.")
+            (Mode::Auto, _) if pace == Pace::LimiterWithVsync => {
+                "The monitor is faster than the target, so auto chose limiter + vsync."
             }
-            Effect::Tears => {
-                write!(f, "{look}. With no vsync it can {torn}, most of all in fullscreen (F).")
+            (Mode::Auto, _) => return write!(f, "Auto chose {pace}, as {reason}."),
+            (Mode::Vsync, _) => "Vsync makes each frame wait for the monitor's next refresh.",
+            (Mode::Limiter, _) if self.asked.limiter == Limiter::SleepMs => {
+                "This limiter sleeps whole milliseconds, so it runs fast."
             }
-            Effect::Judders => write!(f, "{look}. With no vsync it may judder. {NO_TEARS}"),
+            (Mode::Limiter, _) => "The limiter starts frames by a timer, blind to the monitor.",
+            (Mode::Uncapped, _) => "Uncapped draws as fast as it can, blind to the monitor.",
+        })
+    }
+
+    fn of_picture(&self, f: &mut fmt::Formatter<'_>, schedule: &Schedule) -> fmt::Result {
+        let things = if self.scene == Scene::City { "towers" } else { "shapes" };
+        match (self.asked.motion, Pace::of(self.status)) {
+            (Motion::PerFrame, _) => {
+                f.write_str(" Motion is by frame, so its speed follows the rate.")
+            }
+            (Motion::RawDelta, _) => f.write_str(" Motion is by the raw delta, noise and all."),
+            _ if self.status.reason == Reason::VsyncForced => Ok(()),
+            (_, Pace::Vsync | Pace::LimiterWithVsync) => {
+                write!(f, " The {things} stay whole. Press 3 to see them tear.")
+            }
+            _ if schedule.can_tear() => {
+                write!(f, " Watch the {things} tear; that may take fullscreen (F).")
+            }
+            _ if self.readings.time.fps() > 2.0 * super::pace::refresh_hz(self.status) => {
+                write!(f, " Several frames share each refresh, so the {things} break in steps.")
+            }
+            _ => write!(f, " A new frame takes over part-way down, and breaks the {things}."),
         }
     }
-}
 
-const NO_TEARS: &str = "This desktop cannot tear; run compare.";
-
-impl Caption<'_> {
-    fn of_lanes(&self, f: &mut fmt::Formatter<'_>, effect: Effect) -> fmt::Result {
-        f.write_str("Follow one block with your eyes. ")?;
+    fn of_lanes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Follow one block with your eyes. The figures are modelled. ")?;
         let is_each_refresh =
-            effect == Effect::Smooth && self.schedule.settings().swap_interval.get() == 1;
+            Pace::of(self.status) == Pace::Vsync && self.asked.swap_interval.get() == 1;
         match self.lanes.alike() {
-            _ if self.schedule.status().reason == Reason::VsyncIgnored => {
-                f.write_str("Vsync does not hold here, so all judder more than they say.")
-            }
             _ if !is_each_refresh => f.write_str("This pacing adds its own judder to every lane."),
-            Some([a, b]) => write!(f, "On this monitor the {a} and {b} lanes agree."),
-            None => f.write_str("The top one should glide, and the others shiver or jerk."),
+            Some([a, b]) => write!(f, "Here the {a} and {b} lanes agree."),
+            None => f.write_str("The top block should glide."),
         }
     }
 }

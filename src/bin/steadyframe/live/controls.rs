@@ -1,76 +1,98 @@
-//! What the keys do. `help` lists them.
+//! What the keys do, and how they are listed.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use clap::ValueEnum;
 use steadyframe::{Mode, Schedule};
-use winit::keyboard::{Key, NamedKey};
 
-use super::{Live, Scene};
-use crate::names::{LIMITERS, MOTIONS};
-use crate::steps::{Direction, next_load, next_rate};
+use super::Live;
+use super::scenes::Race;
+use crate::action::Action;
+use crate::compare::{Compare, Setup};
+use crate::draw::keys::{self, Hint};
+use crate::draw::{Canvas, Rect};
+use crate::steps::{load_in_words, next_load, next_rate, next_speed};
+use crate::window::View;
 
 const HITCH: Duration = Duration::from_millis(50);
+const SPEEDS: RangeInclusive<f64> = 0.125..=4.0;
+
+pub const HELP: &[Hint] = &[
+    (&[Action::Mode(Mode::Auto)], &"Auto: vsync or the limiter, as fits the monitor"),
+    (&[Action::Mode(Mode::Vsync)], &"Vsync: each frame waits for the monitor"),
+    (&[Action::Mode(Mode::Limiter)], &"Limiter: each frame waits for a timer"),
+    (&[Action::Mode(Mode::Uncapped)], &"Uncapped: no frame waits"),
+    (Action::TARGET, &"Lower or raise the target frame rate"),
+    (Action::LOAD, &"Take off or add 2 ms of work in each frame"),
+    (&[Action::Hitch], &"Add a hitch: one frame of 50 ms"),
+    (&[Action::NextScene], &"Next scene: city, race, lanes, grid"),
+    (&[Action::Compare], &"Compare six ways of pacing, in slow motion"),
+    (Action::SPEED, &"Scroll slower or faster"),
+    (&[Action::Pause], &"Pause or go on"),
+    (&[Action::Fullscreen], &"Enter or leave fullscreen"),
+    (&[Action::Hud], &"Show the scene alone, or all of this"),
+    (&[Action::Quit], &"Quit"),
+];
 
 impl Live {
-    pub(super) fn press(&mut self, key: &Key<&str>, schedule: &mut Schedule) {
-        let mut settings = self.asked;
-        let load = &mut self.workload.load;
-        match key {
-            Key::Character("1" | "a") => settings.mode = Mode::Auto,
-            Key::Character("2" | "v") => settings.mode = Mode::Vsync,
-            Key::Character("3" | "l") => settings.mode = Mode::Limiter,
-            Key::Character("4" | "u") => settings.mode = Mode::Uncapped,
-            Key::Named(NamedKey::Space) if settings.mode == Mode::Uncapped => {
-                settings.mode = self.waiting_mode
+    pub(super) fn obey(&mut self, action: Action, schedule: &mut Schedule) {
+        match (&mut self.compare, action) {
+            (_, Action::Compare) => self.toggle_compare(schedule),
+            (Some(compare), _) => compare.act(action, schedule),
+            (None, Action::Mode(mode)) => self.set_mode(mode),
+            (None, Action::Target(direction)) => {
+                self.asked.target = next_rate(self.asked.target, direction);
+                // Only auto and the limiter have a target, and a key must not seem dead.
+                if self.asked.mode != Mode::Auto {
+                    self.set_mode(Mode::Limiter);
+                }
             }
-            Key::Named(NamedKey::Space) => settings.mode = Mode::Uncapped,
-            Key::Named(NamedKey::ArrowUp) => {
-                settings.target = next_rate(settings.target, Direction::Up)
+            (None, Action::Load(direction)) => {
+                self.workload.load = next_load(self.workload.load, direction)
             }
-            Key::Named(NamedKey::ArrowDown) => {
-                settings.target = next_rate(settings.target, Direction::Down)
+            (None, Action::Speed(direction)) => {
+                self.speed = next_speed(self.speed, direction, SPEEDS)
             }
-            Key::Named(NamedKey::ArrowRight) => *load = next_load(*load, Direction::Up),
-            Key::Named(NamedKey::ArrowLeft) => *load = next_load(*load, Direction::Down),
-            Key::Character("x") => self.one_hitch = HITCH,
-            Key::Character("c") => {
-                (settings.mode, settings.limiter) =
-                    (Mode::Limiter, next(settings.limiter, LIMITERS.iter().map(|it| it.0)))
+            (None, Action::Hitch) => self.one_hitch = HITCH,
+            (None, Action::NextScene) => {
+                (self.scene, self.race) = (self.scene.next(), Race::default())
             }
-            Key::Character("m") => {
-                settings.motion = next(settings.motion, MOTIONS.iter().map(|it| it.0))
-            }
-            Key::Character("s") => self.scene = next_scene(self.scene),
-            Key::Character("p") => schedule.set_paused(!schedule.is_paused()),
-            Key::Character("d") => self.hud.has_details = !self.hud.has_details,
-            Key::Named(NamedKey::Tab) => self.hud_shown = !self.hud_shown,
-            Key::Character("h" | "?") | Key::Named(NamedKey::F1) => {
-                self.help_shown = !self.help_shown
-            }
-            _ => {}
+            (None, Action::Pause) => schedule.set_paused(!schedule.is_paused()),
+            (None, Action::Hud) => self.is_hud_shown = !self.is_hud_shown,
+            (None, Action::Help) => self.is_help_shown = !self.is_help_shown,
+            (None, Action::Refresh(_) | Action::Step | Action::Fullscreen | Action::Quit) => {}
         }
-        let before = self.asked;
-        // Only auto and the limiter have a target, and a key must not seem dead.
-        if settings.target != before.target && settings.mode != Mode::Auto {
-            settings.mode = Mode::Limiter;
-        }
-        if before.mode != Mode::Uncapped {
-            self.waiting_mode = before.mode;
-        }
-        // A classic limiter is for comparing in its own mode, and must not spoil the others.
-        if matches!(settings.mode, Mode::Auto | Mode::Vsync) {
-            (settings.limiter, settings.wait) = Default::default();
-        }
-        self.asked = settings;
-        schedule.set_settings(self.scene.pacing(settings));
+        schedule.set_settings(self.pacing());
     }
-}
 
-pub fn next_scene(scene: Scene) -> Scene {
-    next(scene, Scene::value_variants().iter().copied())
-}
+    fn set_mode(&mut self, mode: Mode) {
+        self.asked.mode = mode;
+        // A classic limiter is for comparing in its own mode, and must not spoil the others.
+        if mode != Mode::Limiter {
+            (self.asked.limiter, self.asked.wait) = Default::default();
+        }
+    }
 
-fn next<T: Copy + PartialEq>(value: T, all: impl Iterator<Item = T> + Clone) -> T {
-    all.cycle().skip_while(|&other| other != value).nth(1).unwrap_or(value)
+    fn toggle_compare(&mut self, schedule: &mut Schedule) {
+        if self.compare.take().is_none() {
+            self.compare =
+                Some(Compare::in_window(Setup { target: self.asked.target, ..Setup::default() }));
+        }
+        schedule.set_paused(false);
+        // Setting up its simulations takes a while, which is no stutter of the desktop's.
+        schedule.excuse_next_frame();
+    }
+
+    pub(super) fn draw_key_strip(&self, canvas: &mut Canvas, line: Rect) {
+        let hints: [Hint; 6] = [
+            (&[Action::NextScene], &"next scene"),
+            (&[Action::Compare], &"compare"),
+            (&[Action::Hitch], &"hitch"),
+            (Action::TARGET, &format_args!("target {}", self.asked.target)),
+            (Action::LOAD, &load_in_words(self.workload.load)),
+            (Action::SPEED, &format_args!("speed {}×", self.speed)),
+        ];
+        let count = hints.len() - usize::from(!self.scene.has_speed());
+        keys::strip(canvas, line, &hints[..count], self.is_help_shown);
+    }
 }

@@ -3,13 +3,13 @@
 mod caption;
 mod controls;
 mod graph;
-mod help;
 mod hud;
 mod judge;
-mod lanes;
+mod layout;
 mod pace;
 mod readings;
 mod scenes;
+mod tear;
 #[cfg(test)]
 mod tests;
 mod title;
@@ -19,23 +19,28 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use steadyframe::log::{Row, Wanted};
 use steadyframe::sim::{Load, Workload};
-use steadyframe::{Clock, Mode, Schedule, Settings, SystemClock, Time};
-use winit::dpi::LogicalSize;
-use winit::keyboard::Key;
+use steadyframe::{Clock, Mode, Reason, Schedule, Settings, Status, SystemClock, Time, Timestamp};
 
-use crate::draw::palette::{PANEL, WHITE};
-use crate::draw::{Canvas, Colour, KEY_LINE_HEIGHT, LINE, Rect, Style};
+use crate::action::Action;
+use crate::compare::{self, Compare};
+use crate::draw::palette::{BACKDROP, WHITE};
+use crate::draw::{Canvas, Colour, PANEL_RADIUS, Rect, keys};
 use crate::journal::{Journal, LogFile};
 use crate::limits::Limits;
 use crate::output::{self, Format};
 use crate::summary::Summary;
 use crate::window::{self, Ending, View};
-use caption::Caption;
-use hud::{Circumstances, Hud};
+use graph::History;
 use judge::Judge;
-use lanes::Lanes;
+use layout::Layout;
+use readings::Readings;
 pub use scenes::Scene;
+use scenes::{Lanes, Race, city, patterns};
+use tear::Tears;
 use title::Title;
+
+/// The first frames wait for shaders and for the new window, which says nothing of the pacing.
+const OPENING: Duration = Duration::from_millis(500);
 
 pub struct Options {
     pub settings: Settings,
@@ -55,8 +60,8 @@ pub fn run(options: &Options) -> Result<()> {
     output::check_outputs(&[log_path, options.window.screenshot.as_deref()], &[])?;
     let limits = Limits::new(options.duration, options.frames, log_path)?;
     let mut live = Live::new(options.settings, options.scene, options.load, Journal::new(log)?);
-    live.hud_shown = options.hud_shown;
-    let settings = options.scene.pacing(options.settings);
+    live.is_hud_shown = options.hud_shown;
+    let settings = live.pacing();
     let Ending { mut schedule, elapsed, result, .. } =
         window::show(&mut live, settings, &options.window, &limits)?;
 
@@ -69,22 +74,32 @@ pub fn run(options: &Options) -> Result<()> {
 struct Live {
     /// By flags and keys. The scene has a say in what the schedule gets.
     asked: Settings,
+    workload: Workload,
+    /// Extra work for the next frame only.
+    one_hitch: Duration,
+    /// It takes the window's place while it is open.
+    compare: Option<Compare>,
+
     scene: Scene,
+    speed: f64,
+    /// How far the scene has moved, in seconds at its usual speed.
+    travel_s: f64,
+    /// Frames drawn while not paused.
+    moving_frames: u64,
+    race: Race,
     lanes: Lanes,
+    tears: Option<Tears>,
+
+    is_hud_shown: bool,
+    is_help_shown: bool,
+    /// The schedule's, without its brief probes, so that no words flash.
+    status: Status,
+    readings: Readings,
+    history: History,
     judge: Judge,
     title: Title,
     /// When the title changed, so that the summary can tell which stalls followed.
     new_titles_s: Vec<f64>,
-    hud: Hud,
-    hud_shown: bool,
-    help_shown: bool,
-    workload: Workload,
-    /// Extra work for the next frame only.
-    one_hitch: Duration,
-    /// The mode that Space goes back to.
-    waiting_mode: Mode,
-    /// Frames drawn while not paused.
-    moving_frames: u64,
     journal: Journal,
 }
 
@@ -92,74 +107,145 @@ impl Live {
     fn new(asked: Settings, scene: Scene, load: Load, journal: Journal) -> Self {
         Self {
             asked,
+            workload: Workload::new(load, 0),
+            one_hitch: Duration::ZERO,
+            compare: None,
             scene,
+            speed: 1.0,
+            travel_s: 0.0,
+            moving_frames: 0,
+            race: Race::default(),
             lanes: Lanes::new(),
+            tears: None,
+            is_hud_shown: true,
+            is_help_shown: false,
+            status: Schedule::new(asked).status(),
+            readings: Readings::default(),
+            history: History::new(),
             judge: Judge::start(),
             title: Title::new(),
             new_titles_s: Vec::new(),
-            hud: Hud::new(),
-            hud_shown: true,
-            help_shown: false,
-            workload: Workload::new(load, 0),
-            one_hitch: Duration::ZERO,
-            waiting_mode: Mode::Auto,
-            moving_frames: 0,
             journal,
         }
+    }
+
+    fn pacing(&self) -> Settings {
+        match (self.scene, self.asked.mode) {
+            _ if self.compare.is_some() => compare::pacing(),
+            // The lanes change at different refreshes, so they need a frame in each.
+            (Scene::Lanes, Mode::Auto) => Settings { mode: Mode::Vsync, ..self.asked },
+            (Scene::Race, _) => self.race.pacing(self.asked),
+            _ => self.asked,
+        }
+    }
+
+    fn animate(&mut self, schedule: &Schedule) {
+        let (dt, status) = (schedule.time().delta_secs(), schedule.status());
+        self.travel_s += self.speed * dt;
+        self.moving_frames += u64::from(!schedule.is_paused());
+        self.race.update(dt);
+        self.lanes.update(schedule);
+        self.tears = Tears::after(self.tears, schedule);
+        self.readings.update(schedule);
+        let had_vsync = self.status.swap_interval > 0;
+        if status.reason != Reason::Probing || !had_vsync {
+            self.status = status;
+        }
+    }
+
+    fn between_frames(&mut self, schedule: &mut Schedule, now: Timestamp) -> Result<()> {
+        schedule.set_settings(self.pacing());
+        let can_tear = schedule.can_tear();
+        self.journal.collect(schedule, Wanted::Settled(now), |record| {
+            let row = Row::new(record);
+            if record.time.total() >= OPENING {
+                self.history.push(record, can_tear);
+                if self.is_hud_shown {
+                    self.judge.hear(row, can_tear);
+                }
+            }
+            row
+        })
+    }
+
+    fn draw_scene(&self, canvas: &mut Canvas, stage: Rect, sky: Colour) {
+        let picture = |canvas: &mut Canvas, ahead_s: f64| {
+            let travel_s = self.travel_s + self.speed * ahead_s;
+            match self.scene {
+                Scene::City => city::draw(canvas, stage, travel_s, sky),
+                Scene::Race => self.race.draw(canvas, stage, sky),
+                Scene::Lanes => self.lanes.draw(canvas, stage, travel_s, self.speed),
+                Scene::Grid => patterns::grid(canvas, stage, self.moving_frames),
+                Scene::Bars => patterns::bars(canvas, stage, travel_s),
+                Scene::Ring => patterns::ring(canvas, stage, travel_s, sky),
+                Scene::Clear => {}
+            }
+        };
+        canvas.clipped(stage, |canvas| match self.tears.filter(|_| self.scene.scrolls()) {
+            Some(tears) => tears.draw(canvas, stage, picture),
+            None => picture(canvas, 0.0),
+        });
     }
 }
 
 impl View for Live {
-    const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(800, 450);
-
     fn clear_colour(&self, time: Time) -> Colour {
-        scenes::clear_colour(time.animation())
+        match &self.compare {
+            Some(compare) => compare.clear_colour(time),
+            None => scenes::clear_colour(time.animation()),
+        }
     }
 
     fn update(&mut self, schedule: &Schedule) {
+        if let Some(compare) = &mut self.compare {
+            return compare.update(schedule);
+        }
         let work =
             self.workload.next_frame(schedule.time().total()) + std::mem::take(&mut self.one_hitch);
         let done_at = Instant::now() + work;
         while Instant::now() < done_at {
             std::hint::spin_loop();
         }
-        self.moving_frames += u64::from(!schedule.is_paused());
-        self.lanes.update(schedule);
-        self.hud.update(schedule);
+        self.animate(schedule);
     }
 
     fn draw(&self, schedule: &Schedule, canvas: &mut Canvas) {
-        let (load, animation) = (self.workload.load, schedule.time().animation());
-        let mut stage = canvas.bounds();
-        let hud_areas = self.hud_shown.then(|| {
-            let (hints, caption) =
-                (stage.take_bottom(KEY_LINE_HEIGHT), stage.take_bottom(LINE + 4.0));
-            (self.hud.take_area(&mut stage, schedule, load), caption, hints)
-        });
-        match self.scene {
-            Scene::Bars => scenes::bars(canvas, animation),
-            // Their labels would show through it.
-            Scene::Lanes if self.help_shown => {}
-            Scene::Lanes => self.lanes.draw(canvas, stage, animation, self.hud.readings.screen),
-            Scene::Ring => scenes::ring(canvas, stage, animation),
-            Scene::Grid => scenes::grid(canvas, stage, self.moving_frames),
-            Scene::Clear => {}
+        if let Some(compare) = &self.compare {
+            return compare.draw(schedule, canvas);
         }
-        if self.help_shown {
-            help::draw(canvas, stage);
+        let (window, sky) = (canvas.bounds(), self.clear_colour(schedule.time()));
+        let [least_width, least_height] = Self::SMALLEST.map(|side| side as f32);
+        let has_room = window.width >= least_width && window.height >= least_height;
+        if !has_room || !(self.is_hud_shown || self.is_help_shown) {
+            return self.draw_scene(canvas, window, sky);
         }
-        if let Some((panel, caption, hints)) = hud_areas {
-            let now = Circumstances { asked: self.asked.mode, load, verdict: self.judge.verdict() };
-            self.hud.draw(canvas, panel, schedule, now);
-            canvas.fill(caption, PANEL);
-            let text = Caption { scene: self.scene, schedule, lanes: &self.lanes };
-            canvas.text(
-                Rect { y: caption.y + 2.0, ..caption.narrowed(8.0) },
-                Style::body(WHITE),
-                text,
+
+        let layout = Layout::new(window, self.scene, self.is_help_shown);
+        match self.is_help_shown {
+            true => keys::help(canvas, layout.stage, controls::HELP),
+            false => self.draw_scene(canvas, layout.stage, sky),
+        }
+        // The other openings get panels, and painting pixels twice is slow in software.
+        canvas.frame_around([layout.stage, layout.values].into_iter().chain(layout.graph));
+        canvas.round_off(layout.stage, PANEL_RADIUS, BACKDROP);
+        hud::tabs(canvas, layout.tabs, self.asked.mode);
+        let (colour, status) = self.status_line(schedule);
+        hud::status(canvas, layout.status, colour, status);
+        hud::fps(canvas, layout.fps, self.readings.time.fps());
+        hud::values(canvas, layout.values, schedule, &self.readings);
+        if let Some(area) = layout.graph {
+            graph::draw(
+                canvas,
+                area,
+                &self.history,
+                self.readings.screen,
+                pace::step_ms(self.status),
             );
-            self.draw_hints(canvas, hints, schedule);
         }
+        if let Some((area, font)) = layout.caption {
+            canvas.paragraph(area, font.in_colour(WHITE), self.caption(schedule));
+        }
+        self.draw_key_strip(canvas, layout.keys);
     }
 
     fn new_title(&mut self, schedule: &Schedule) -> Option<String> {
@@ -168,18 +254,11 @@ impl View for Live {
         Some(title)
     }
 
-    fn key(&mut self, key: Key<&str>, schedule: &mut Schedule) {
-        self.press(&key, schedule);
+    fn act(&mut self, action: Action, schedule: &mut Schedule) {
+        self.obey(action, schedule);
     }
 
     fn idle(&mut self, schedule: &mut Schedule) -> Result<()> {
-        let can_tear = schedule.can_tear();
-        self.journal.collect(schedule, Wanted::Settled(SystemClock.now()), |record| {
-            let row = Row::new(record);
-            if self.hud_shown {
-                self.judge.hear(row, can_tear);
-            }
-            row
-        })
+        self.between_frames(schedule, SystemClock.now())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use steadyframe::{Pacing, Reason, Status};
+use steadyframe::{Pacing, Rate, Reason, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {
@@ -23,6 +23,10 @@ impl Pace {
             Pacing::Uncapped => Self::Uncapped,
         }
     }
+
+    pub fn waits_for_monitor(self) -> bool {
+        matches!(self, Self::Vsync | Self::LimiterWithVsync)
+    }
 }
 
 impl Display for Pace {
@@ -34,4 +38,18 @@ impl Display for Pace {
             Self::Uncapped => "uncapped",
         })
     }
+}
+
+pub fn known_refresh_hz(status: Status) -> Option<f64> {
+    status.measured_refresh_hz.or(status.reported_refresh.map(Rate::hz))
+}
+
+/// The refresh rate for a model, which has to have one.
+pub fn refresh_hz(status: Status) -> f64 {
+    known_refresh_hz(status).unwrap_or(Rate::HZ_60.hz())
+}
+
+/// The time from one new picture to the next that the pacing asks for. Uncapped asks for each refresh.
+pub fn step_ms(status: Status) -> f64 {
+    1e3 / status.frame_hz.unwrap_or(refresh_hz(status))
 }

@@ -10,15 +10,14 @@ const READ_EVERY: Duration = Duration::from_millis(250);
 #[derive(Clone, Copy, Default)]
 pub struct Readings {
     pub time: Time,
-    pub split: Split,
     pub screen: Screen,
 }
 
 impl Readings {
     pub fn update(&mut self, schedule: &Schedule) {
         let time = schedule.time();
-        if time.total() >= self.time.total() + READ_EVERY {
-            *self = Self { time, split: Split::of(schedule), screen: Screen::of(schedule) };
+        if time.total() >= self.time.total() + READ_EVERY || self.time.fps() == 0.0 {
+            *self = Self { time, screen: Screen::of(schedule) };
         }
     }
 }
@@ -26,7 +25,7 @@ impl Readings {
 /// Means over the frames that the schedule remembers.
 #[derive(Clone, Copy, Default)]
 pub struct Screen {
-    /// Otherwise the display times are the pacer's own estimates.
+    /// Otherwise there are no figures.
     pub is_measured: bool,
     pub error_ms: f64,
     pub latency_ms: f64,
@@ -34,13 +33,11 @@ pub struct Screen {
 
 impl Screen {
     fn of(schedule: &Schedule) -> Self {
-        let is_screens =
-            |source| matches!(source, TimingSource::PresentationTime | TimingSource::SyncControl);
-        let is_measured = schedule.recent_frames().any(|frame| is_screens(frame.display_source));
+        let any_measured = schedule.recent_frames().any(is_measured);
         let shown = || {
-            schedule.recent_frames().filter(move |frame| {
-                frame.fate != Fate::Dropped && is_screens(frame.display_source) == is_measured
-            })
+            schedule
+                .recent_frames()
+                .filter(move |frame| frame.fate != Fate::Dropped && is_measured(frame))
         };
         let moving =
             |(_, frame): &(_, &FrameRecord)| !frame.after_hidden && !frame.time.delta().is_zero();
@@ -49,37 +46,16 @@ impl Screen {
             animated.abs_diff(frame.display.since(before.display))
         });
         Self {
-            is_measured,
+            is_measured: any_measured,
             error_ms: mean_ms(errors_ms),
             latency_ms: mean_ms(shown().map(|frame| frame.display.since(frame.start))),
         }
     }
 }
 
-/// Where the time of the last few frames went.
-#[derive(Clone, Copy, Default)]
-pub struct Split {
-    /// On the CPU and the GPU together.
-    pub work_ms: f64,
-    pub wait_ms: f64,
-    pub swap_ms: f64,
-}
-
-impl Split {
-    fn of(schedule: &Schedule) -> Self {
-        let since = schedule.time().total().saturating_sub(READ_EVERY);
-        let mean_of = |part: fn(&FrameRecord) -> Option<Duration>| {
-            let newest_first = schedule.recent_frames().rev().enumerate();
-            let recent =
-                newest_first.take_while(|(age, frame)| *age < 3 || frame.time.total() >= since);
-            mean_ms(recent.filter_map(|(_, frame)| part(frame)))
-        };
-        Self {
-            work_ms: mean_of(|frame| Some(frame.work)) + mean_of(|frame| frame.gpu),
-            wait_ms: mean_of(|frame| Some(frame.wait)),
-            swap_ms: mean_of(|frame| Some(frame.swap)),
-        }
-    }
+/// Whether its display time is the screen's own.
+pub fn is_measured(frame: &FrameRecord) -> bool {
+    matches!(frame.display_source, TimingSource::PresentationTime | TimingSource::SyncControl)
 }
 
 fn mean_ms(spans: impl Iterator<Item = Duration>) -> f64 {

@@ -1,97 +1,168 @@
 //! The whole view, on simulated machines.
 
 use clap::ValueEnum;
-use steadyframe::Rate;
 use steadyframe::sim::{Blocking, Driver, Feedback, Hitch, Model, Simulation};
+use steadyframe::{Limiter, Motion, Rate};
 
 use super::*;
 use crate::counting::allocations;
+use crate::steps::Direction::Up;
 
-fn machines() -> [Model; 3] {
-    let fast = Model::new(Rate::from_hz(143.86).unwrap());
-    let wayland = Model {
+const MODES: [Mode; 4] = [Mode::Auto, Mode::Vsync, Mode::Limiter, Mode::Uncapped];
+
+fn bare_monitor() -> Model {
+    Model::new(Rate::from_hz(143.86).unwrap())
+}
+
+fn wayland() -> Model {
+    Model {
         blocking: Blocking::Callback,
         compositor: Some(Duration::from_millis(2)),
         feedback: Feedback::After(Duration::ZERO),
         ..Model::new(Rate::HZ_60)
-    };
-    [fast, wayland, Model { driver: Driver::Ignores, reported: None, ..fast }]
+    }
 }
 
-fn start(scene: Scene, model: Model) -> (Live, Simulation) {
-    let live = Live::new(Settings::default(), scene, Load::default(), Journal::new(None).unwrap());
-    (live, Simulation::new(scene.pacing(Settings::default()), model))
+struct Run {
+    live: Live,
+    simulation: Simulation,
+    canvas: Canvas,
 }
 
-fn run(live: &mut Live, simulation: &mut Simulation, frames: u32) {
-    for _ in 0..frames {
-        simulation.frame();
-        live.lanes.update(simulation.schedule());
-        live.hud.update(simulation.schedule());
+impl Run {
+    fn new(scene: Scene, model: Model) -> Self {
+        let live =
+            Live::new(Settings::default(), scene, Load::default(), Journal::new(None).unwrap());
+        Self { simulation: Simulation::new(live.pacing(), model), live, canvas: Canvas::default() }
+    }
+
+    fn frames(&mut self, count: u32) {
+        for _ in 0..count {
+            self.simulation.frame();
+            self.live.animate(self.simulation.schedule());
+            while self.simulation.schedule_mut().take_notice().is_some() {}
+            let now = self.simulation.now();
+            self.live.between_frames(self.simulation.schedule_mut(), now).unwrap();
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        self.live.act(action, self.simulation.schedule_mut());
+        self.frames(300);
+    }
+
+    fn draw(&mut self) -> &Canvas {
+        let draw = |canvas: &mut Canvas| self.live.draw(self.simulation.schedule(), canvas);
+        self.canvas.compose([960, 540], 1.0, Live::SMALLEST, draw);
+        &self.canvas
+    }
+
+    fn assert_tidy(&mut self, what: &str) {
+        let draw = |canvas: &mut Canvas| self.live.draw(self.simulation.schedule(), canvas);
+        self.canvas.assert_tidy(Live::SMALLEST, what, draw);
     }
 }
 
 #[test]
 fn no_text_is_cut_or_overlaps_whatever_is_shown() {
-    let mut canvas = Canvas::default();
-    for (&scene, model) in Scene::value_variants().iter().flat_map(|it| machines().map(|m| (it, m)))
+    let driven = |driver| Model { driver, reported: None, ..bare_monitor() };
+    let slow = Model {
+        refresh: Rate::from_hz(50.0).unwrap(),
+        reported: Rate::from_hz(50.0).ok(),
+        ..wayland()
+    };
+    for model in [bare_monitor(), wayland(), slow, driven(Driver::Ignores), driven(Driver::Forces)]
     {
-        let (mut live, mut simulation) = start(scene, model);
-        let hitch = Hitch { length: Duration::from_millis(40), every: Duration::from_secs(2) };
-        let ms = Duration::from_millis;
-        for key in ["1", "2", "3", "4", "d", "h", "1", "m", "c", "m", "p", "h"] {
-            live.press(&Key::Character(key), simulation.schedule_mut());
-            if key == "m" {
-                live.workload.load = Load { least: ms(12), spread: ms(10), hitch: Some(hitch) };
+        for &scene in Scene::value_variants() {
+            let mut run = Run::new(scene, model);
+            let others =
+                [Action::Target(Up), Action::Speed(Up), Action::Pause, Action::Help, Action::Help];
+            for action in MODES.map(Action::Mode).into_iter().chain(others) {
+                run.act(action);
+                run.assert_tidy(&format!("{scene:?} after {action:?} on {model:?}"));
             }
-            run(&mut live, &mut simulation, 400);
-            let what = format!("{scene:?} after {key} on {model:?}");
-            canvas.assert_tidy(Live::SMALLEST, &what, |it| live.draw(simulation.schedule(), it));
+        }
+
+        let (mut run, ms) = (Run::new(Scene::City, model), Duration::from_millis);
+        let hitch = Some(Hitch { length: ms(900), every: ms(2000) });
+        run.live.workload.load = Load { least: ms(12), spread: ms(10), hitch };
+        run.simulation.change_model(|it| it.load = run.live.workload.load);
+        for (motion, mode) in [Motion::PerFrame, Motion::RawDelta]
+            .into_iter()
+            .flat_map(|it| MODES.map(|mode| (it, mode)))
+        {
+            (run.live.asked.motion, run.live.asked.limiter) = (motion, Limiter::SleepMs);
+            run.act(Action::Mode(mode));
+            run.assert_tidy(&format!("{motion:?} in {mode:?} on {model:?}"));
         }
     }
 }
 
 #[test]
 fn a_steady_frame_allocates_nothing() {
-    for &scene in Scene::value_variants() {
-        let ((mut live, mut simulation), mut canvas) =
-            (start(scene, machines()[1]), Canvas::default());
-        live.hud.has_details = true;
+    for (&scene, mode) in Scene::value_variants().iter().flat_map(|it| MODES.map(|mode| (it, mode)))
+    {
+        let mut run = Run::new(scene, wayland());
+        run.act(Action::Mode(mode));
         let mut frames = |count| {
             for _ in 0..count {
-                run(&mut live, &mut simulation, 1);
-                let schedule = simulation.schedule();
-                canvas.compose([800, 450], 1.0, Live::SMALLEST, |it| live.draw(schedule, it));
-                live.idle(simulation.schedule_mut()).unwrap();
+                run.frames(1);
+                run.draw();
             }
             allocations()
         };
-        let before = frames(200);
-        assert!(before > 0 && frames(2000) == before, "{scene:?}");
+        let before = frames(10);
+        assert!(before > 0 && frames(1000) == before, "{scene:?} in {mode:?}");
     }
 }
 
 #[test]
 fn the_lanes_get_every_refresh_and_give_auto_back() {
-    let (mut live, mut simulation) = start(Scene::Bars, machines()[0]);
+    let mut run = Run::new(Scene::Race, bare_monitor());
     for fps in [143.86, 60.0] {
-        live.press(&Key::Character("s"), simulation.schedule_mut());
-        simulation.run(Duration::from_secs(3));
-        assert!((simulation.run(Duration::from_secs(3)).fps() - fps).abs() < 0.2);
+        run.act(Action::NextScene);
+        assert!((run.simulation.run(Duration::from_secs(3)).fps() - fps).abs() < 0.2);
     }
 }
 
 #[test]
-fn only_a_desktop_that_cannot_tear_is_pointed_to_compare() {
-    for (model, cannot_tear) in machines().into_iter().zip([false, true, false]) {
-        let (mut live, mut simulation) = start(Scene::Bars, model);
-        for key in ["1", "3"] {
-            live.press(&Key::Character(key), simulation.schedule_mut());
-            run(&mut live, &mut simulation, 200);
-            let caption =
-                Caption { scene: live.scene, schedule: simulation.schedule(), lanes: &live.lanes };
-            assert_eq!(caption.to_string().contains("cannot tear; run compare"), cannot_tear);
-            assert_eq!(caption.to_string().contains("break in two"), !cannot_tear);
+fn a_tear_is_modelled_only_without_vsync_and_where_no_real_one_can_appear() {
+    for (model, is_composited, hides_tears) in
+        [(wayland(), false, true), (bare_monitor(), true, true), (bare_monitor(), false, false)]
+    {
+        let mut run = Run::new(Scene::City, model);
+        run.simulation.schedule_mut().set_composited(is_composited);
+        for (mode, would_tear) in MODES.into_iter().zip([false, false, true, true]) {
+            run.act(Action::Mode(mode));
+            assert_eq!(
+                run.draw().words().contains("modelled tear"),
+                would_tear && hides_tears,
+                "{mode:?}"
+            );
         }
+    }
+}
+
+#[test]
+fn the_graph_names_both_sides_of_a_change_and_says_when_it_estimates() {
+    for (model, is_estimated) in [(wayland(), false), (bare_monitor(), true)] {
+        let mut run = Run::new(Scene::City, model);
+        run.act(Action::Mode(Mode::Vsync));
+        run.act(Action::Mode(Mode::Limiter));
+        let words = run.draw().words();
+        assert!(words.contains("\nvsync\nlimiter 60\n"), "{words}");
+        assert_eq!(words.contains("(estimated)"), is_estimated);
+    }
+}
+
+#[test]
+fn compare_opens_in_the_window_and_gives_the_pacing_back() {
+    let mut run = Run::new(Scene::City, wayland());
+    run.act(Action::Mode(Mode::Uncapped));
+    for (mode, words) in [(Mode::Vsync, "variable refresh"), (Mode::Uncapped, "delta time")] {
+        run.act(Action::Compare);
+        assert!(
+            run.simulation.schedule().settings().mode == mode && run.draw().words().contains(words)
+        );
     }
 }

@@ -17,11 +17,12 @@ use anyhow::{Result, anyhow};
 use steadyframe::{Schedule, Settings, WindowPacer};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::{ElementState, KeyEvent, WindowEvent};
+use winit::event::{ElementState, KeyEvent, MouseButton, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::{Key, ModifiersState, NamedKey};
-use winit::window::{Fullscreen, Window, WindowId};
+use winit::keyboard::ModifiersState;
+use winit::window::{CursorIcon, Fullscreen, Window, WindowId};
 
+use crate::action::Action;
 use crate::draw::Canvas;
 use crate::limits::Limits;
 use crate::output;
@@ -82,13 +83,16 @@ struct Open {
     stage: Stage,
     desktop: Desktop,
     modifiers: ModifiersState,
+    /// In pixels.
+    pointer: [f32; 2],
+    cursor: CursorIcon,
     opened_at: Instant,
 }
 
 impl<V: View> Shell<'_, V> {
     fn open(&self, event_loop: &ActiveEventLoop) -> Result<Open> {
         let attributes = Window::default_attributes()
-            .with_title("steadyframe")
+            .with_title(V::TITLE)
             .with_inner_size(self.options.size.unwrap_or(V::DEFAULT_SIZE))
             .with_fullscreen(self.options.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window =
@@ -101,7 +105,8 @@ impl<V: View> Shell<'_, V> {
         let pacer = WindowPacer::new(self.settings, window.window.clone(), &window.surface);
         let desktop = Desktop::new(&window.window, painter.driver());
         let stage = Stage { painter, pacer, window, canvas: Canvas::default() };
-        Ok(Open { stage, desktop, modifiers: ModifiersState::empty(), opened_at: Instant::now() })
+        let (modifiers, pointer, cursor) = Default::default();
+        Ok(Open { stage, desktop, modifiers, pointer, cursor, opened_at: Instant::now() })
     }
 
     fn stop_on(&mut self, result: Result<()>, event_loop: &ActiveEventLoop) {
@@ -117,32 +122,34 @@ impl Open {
         limits.reached(self.opened_at.elapsed(), self.stage.pacer.schedule().time().frame_count())
     }
 
-    fn key(&mut self, event: &KeyEvent, view: &mut impl View, event_loop: &ActiveEventLoop) {
+    fn action_of(&self, event: &KeyEvent) -> Option<Action> {
         // Those chords are the desktop's.
-        if self.modifiers.control_key() || self.modifiers.alt_key() || self.modifiers.super_key() {
-            return;
+        let is_chord = !(self.modifiers - ModifiersState::SHIFT).is_empty();
+        Action::of(&event.logical_key).filter(|it| !is_chord && (!event.repeat || it.repeats()))
+    }
+
+    fn point_at(&mut self, pointer: [f32; 2]) {
+        let icon = self
+            .stage
+            .canvas
+            .action_at(pointer)
+            .map_or(CursorIcon::Default, |_| CursorIcon::Pointer);
+        if std::mem::replace(&mut self.cursor, icon) != icon {
+            self.stage.window.window.set_cursor(icon);
         }
-        let key = match &event.logical_key {
-            Key::Character(text) => Key::Character(text.to_lowercase().into()),
-            key => key.clone(),
-        };
+        self.pointer = pointer;
+    }
+
+    fn act(&mut self, action: Option<Action>, view: &mut impl View, event_loop: &ActiveEventLoop) {
         let window = &self.stage.window.window;
-        match key.as_ref() {
-            Key::Named(NamedKey::Escape) => event_loop.exit(),
-            // A held key may step through values, but must not make anything flash.
-            key if event.repeat && !steps_a_value(&key) => {}
-            Key::Named(NamedKey::F11) | Key::Character("f") => {
-                fullscreen::toggle(window);
-            }
-            key => view.key(key, self.stage.pacer.schedule_mut()),
+        match action {
+            None => return,
+            Some(Action::Quit) => event_loop.exit(),
+            Some(Action::Fullscreen) => fullscreen::toggle(window),
+            Some(action) => view.act(action, self.stage.pacer.schedule_mut()),
         }
         window.request_redraw();
     }
-}
-
-fn steps_a_value(key: &Key<&str>) -> bool {
-    use NamedKey::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp};
-    matches!(key, Key::Named(ArrowUp | ArrowDown | ArrowLeft | ArrowRight) | Key::Character("."))
 }
 
 impl<V: View> ApplicationHandler for Shell<'_, V> {
@@ -161,7 +168,15 @@ impl<V: View> ApplicationHandler for Shell<'_, V> {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state == ElementState::Pressed =>
             {
-                open.key(&event, self.view, event_loop);
+                open.act(open.action_of(&event), self.view, event_loop);
+            }
+            WindowEvent::CursorMoved { position, .. } => open.point_at(position.into()),
+            WindowEvent::MouseInput {
+                state: ElementState::Pressed,
+                button: MouseButton::Left,
+                ..
+            } => {
+                open.act(open.stage.canvas.action_at(open.pointer), self.view, event_loop);
             }
             WindowEvent::RedrawRequested if open.has_reached(self.limits) => event_loop.exit(),
             WindowEvent::RedrawRequested => {

@@ -14,11 +14,10 @@ use super::gl_window::GlWindow;
 use crate::draw::{Atlas, Canvas, Colour, Shape, Vertex};
 
 const VERTEX_SHADER: &str = include_str!("../../../../shaders/quad.vert");
-/// In the order of [`Shape`].
-const FRAGMENT_SHADERS: [&str; 3] = [
-    include_str!("../../../../shaders/solid.frag"),
-    include_str!("../../../../shaders/disc.frag"),
-    include_str!("../../../../shaders/glyph.frag"),
+const FRAGMENT_SHADERS: [(Shape, &str); 3] = [
+    (Shape::Solid, include_str!("../../../../shaders/solid.frag")),
+    (Shape::Corner, include_str!("../../../../shaders/corner.frag")),
+    (Shape::Glyph, include_str!("../../../../shaders/glyph.frag")),
 ];
 
 pub struct Painter {
@@ -30,6 +29,7 @@ pub struct Painter {
 }
 
 struct Program {
+    shape: Shape,
     id: glow::Program,
     viewport: Option<glow::UniformLocation>,
 }
@@ -41,8 +41,10 @@ impl Painter {
         unsafe {
             let gl =
                 glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
-            let programs =
-                FRAGMENT_SHADERS.iter().map(|source| link(&gl, source)).collect::<Result<_>>()?;
+            let programs = FRAGMENT_SHADERS
+                .iter()
+                .map(|&(shape, source)| link(&gl, shape, source))
+                .collect::<Result<_>>()?;
             gl.bind_vertex_array(Some(gl.create_vertex_array().map_err(Error::msg)?));
             gl.bind_buffer(glow::ARRAY_BUFFER, Some(gl.create_buffer().map_err(Error::msg)?));
             for (location, floats, offset) in [(0, 2, 0), (1, 2, 8), (2, 3, 16)] {
@@ -52,6 +54,7 @@ impl Painter {
             }
             gl.bind_texture(glow::TEXTURE_2D, Some(gl.create_texture().map_err(Error::msg)?));
             gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
+            // Alpha stays 1, or a Wayland window would be translucent.
             gl.blend_func_separate(
                 glow::SRC_ALPHA,
                 glow::ONE_MINUS_SRC_ALPHA,
@@ -133,28 +136,25 @@ impl Painter {
 
 fn draw(gl: &glow::Context, programs: &[Program], canvas: &Canvas) {
     let [width, height] = canvas.pixels();
-    // SAFETY: the context is current, and every batch lies within the vertices uploaded.
-    unsafe {
-        gl.buffer_data_u8_slice(
-            glow::ARRAY_BUFFER,
-            bytemuck::cast_slice(canvas.vertices()),
-            glow::STREAM_DRAW,
-        );
-        for (shape, vertices) in canvas.batches() {
-            let program = &programs[*shape as usize];
-            gl.use_program(Some(program.id));
-            gl.uniform_2_f32(program.viewport.as_ref(), width as f32, height as f32);
+    for Program { shape, id, viewport } in programs {
+        let vertices = canvas.vertices(*shape);
+        // SAFETY: the context is current, and no more vertices are drawn than are uploaded.
+        unsafe {
+            let bytes = bytemuck::cast_slice(vertices);
+            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STREAM_DRAW);
+            gl.use_program(Some(*id));
+            gl.uniform_2_f32(viewport.as_ref(), width as f32, height as f32);
             if *shape == Shape::Solid {
                 gl.disable(glow::BLEND)
             } else {
                 gl.enable(glow::BLEND)
             }
-            gl.draw_arrays(glow::TRIANGLES, vertices.start as i32, vertices.len() as i32);
+            gl.draw_arrays(glow::TRIANGLES, 0, vertices.len() as i32);
         }
     }
 }
 
-fn link(gl: &glow::Context, fragment_source: &str) -> Result<Program> {
+fn link(gl: &glow::Context, shape: Shape, fragment_source: &str) -> Result<Program> {
     let version = match gl.version().is_embedded {
         true => "#version 300 es\nprecision highp float;\n",
         false => "#version 330 core\n",
@@ -173,7 +173,7 @@ fn link(gl: &glow::Context, fragment_source: &str) -> Result<Program> {
         }
         gl.link_program(id);
         ensure!(gl.get_program_link_status(id), gl.get_program_info_log(id));
-        Ok(Program { id, viewport: gl.get_uniform_location(id, "viewport") })
+        Ok(Program { shape, id, viewport: gl.get_uniform_location(id, "viewport") })
     }
 }
 

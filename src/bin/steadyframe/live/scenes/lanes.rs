@@ -3,22 +3,18 @@
 //! The window shows a frame in every refresh, and a lane changes only in those that its loop would
 //! reach. The caps are modelled at their best: vsync on, a perfect timer and no lost frames.
 
-use std::time::Duration;
-
 use steadyframe::{Rate, Schedule};
 
-use super::readings::Screen;
-use super::scenes::phase;
-use crate::draw::palette::{DIM, ORANGE, PANEL, SKY, WELL, WHITE};
-use crate::draw::{Canvas, LINE, Rect, Style};
+use crate::draw::palette::{DIM, GREEN, ORANGE, PANEL, WELL, WHITE};
+use crate::draw::{Canvas, Font, Rect};
+use crate::live::pace;
 
-const CROSSING: Duration = Duration::from_millis(1500);
+const CROSSING_S: f64 = 1.5;
 /// Auto locks to a monitor that is this near a multiple of the target.
 const LOCKS_WITHIN: f64 = 0.005;
 /// Steps and errors that differ by less than this have the same label.
 const ALIKE_S: f64 = 1e-5;
-const VISIBLE_MS: f64 = 1.0;
-const TALLEST: f32 = 110.0;
+const VISIBLE_S: f64 = 0.001;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Loop {
@@ -89,9 +85,8 @@ impl Lanes {
     }
 
     pub fn update(&mut self, schedule: &Schedule) {
-        let (status, delta_s) = (schedule.status(), schedule.time().delta().as_secs_f64());
-        let reported_hz = status.reported_refresh.unwrap_or(Rate::HZ_60).hz();
-        let refresh_hz = status.measured_refresh_hz.unwrap_or(reported_hz);
+        let (refresh_hz, delta_s) =
+            (pace::refresh_hz(schedule.status()), schedule.time().delta_secs());
         let is_another_monitor = (self.period_s * refresh_hz - 1.0).abs() > LOCKS_WITHIN;
         self.period_s = 1.0 / refresh_hz;
         let passed_s = self.whole_refreshes(delta_s * refresh_hz) * self.period_s;
@@ -138,46 +133,65 @@ impl Lanes {
         if lane.kind == Loop::Ours { 0.0 } else { error_s }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, stage: Rect, animation: Duration, screen: Screen) {
-        let mut rest = stage.narrowed(8.0);
-        let pitch = ((rest.height - 4.0) / 4.0).min(TALLEST).floor();
-        for lane in &self.lanes {
-            rest.take_top(4.0);
-            let mut track = rest.take_top(pitch - 4.0);
-            self.label(canvas, track.take_top(LINE + 1.0), lane, screen);
-            canvas.fill(track, WELL);
-
-            let behind = lane.behind_s / CROSSING.as_secs_f64();
-            let phase = (phase(animation, CROSSING) - behind).rem_euclid(1.0) as f32;
-            // Three stripes, since edges are where the eye finds a shiver.
-            let (stripe, block) = (8.0, 40.0);
-            let left = track.x - block + phase * (track.width + block);
-            for x in [left, left + 2.0 * stripe, left + 4.0 * stripe] {
-                let stripe = Rect::new(x, track.y + 3.0, stripe, track.height - 6.0);
-                canvas.fill_between_pixels(stripe.within(track), WHITE, WELL);
-            }
+    /// What is wrong with a lane to the eye. Its mean error hides a rare jerk, and a low rate.
+    fn fault(&self, lane: &Lane) -> Option<&'static str> {
+        match self.error_s(lane) {
+            _ if lane.step_s > 1.5 * self.lanes[0].step_s => Some("choppy"),
+            VISIBLE_S.. => Some("shivers"),
+            ALIKE_S.. => Some("jerks"),
+            _ => None,
         }
     }
 
-    fn label(&self, canvas: &mut Canvas, strip: Rect, lane: &Lane, screen: Screen) {
-        canvas.fill(strip, PANEL);
-        let (error_ms, basis) = match lane.kind {
-            Loop::Ours if screen.is_measured => (screen.error_ms, "measured"),
-            Loop::Ours => (screen.error_ms, "estimated"),
-            _ => (self.error_s(lane) * 1e3, "modelled"),
-        };
-        let style = Style::body(if error_ms >= VISIBLE_MS { ORANGE } else { WHITE });
-        let mut line =
-            canvas.text(strip.narrowed(8.0), style.right(), format_args!(" {error_ms:.2} ms"));
-        line = canvas.text(line, Style::body(DIM).right(), format_args!("{basis} animation error"));
-        line = canvas.text(line, Style::strong(SKY), lane.kind.name());
-        let fps = (10.0 / lane.step_s).round() / 10.0;
-        canvas.text(line, Style::body(DIM), format_args!("   {fps} fps, {}", lane.kind.how()));
+    pub fn draw(&self, canvas: &mut Canvas, mut stage: Rect, travel_s: f64, speed: f64) {
+        // The clear colour keeps a strip at the left.
+        stage.take_left(6.0);
+        canvas.fill(stage, PANEL);
+        let mut rest = stage.narrowed(8.0);
+        let pitch = (0.243 * rest.height).floor();
+        for lane in &self.lanes {
+            let mut track = rest.take_top(pitch);
+            track.take_top((0.08 * pitch).floor());
+            self.label(canvas, track.take_top((0.4 * pitch).clamp(16.0, 24.0).round()), lane);
+            canvas.fill(track, WELL);
+
+            let phase = ((travel_s - speed * lane.behind_s) / CROSSING_S).rem_euclid(1.0) as f32;
+            // Three stripes, since edges are where the eye finds a shiver.
+            let (stripe, block) = (8.0, 40.0);
+            let left = track.x - block + phase * (track.width + block);
+            canvas.clipped(track, |canvas| {
+                for x in [left, left + 2.0 * stripe, left + 4.0 * stripe] {
+                    canvas.fill_between_pixels(Rect { x, width: stripe, ..track }, WHITE, WELL);
+                }
+            });
+        }
+    }
+
+    fn label(&self, canvas: &mut Canvas, mut line: Rect, lane: &Lane) {
+        let is_wide = line.width >= 760.0;
+        let (plain, strong) =
+            if is_wide { (Font::Body, Font::Strong) } else { (Font::Small, Font::Small) };
+        let (word, colour) = self.fault(lane).map_or(("smooth", GREEN), |word| (word, ORANGE));
+        canvas.text(
+            line.take_right(if is_wide { 70.0 } else { 52.0 }),
+            strong.in_colour(colour).right(),
+            word,
+        );
+
+        let (fps, error_ms) = ((10.0 / lane.step_s).round() / 10.0, self.error_s(lane) * 1e3);
+        let figures = format_args!("{fps} fps, animation error {error_ms:.2} ms");
+        line = canvas.text(line, plain.in_colour(DIM).right(), figures);
+        line = canvas.text(line, strong.in_colour(WHITE), lane.kind.name());
+        if is_wide {
+            canvas.text(line, plain.in_colour(DIM), format_args!("    {}", lane.kind.how()));
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use steadyframe::sim::{Driver, Model, Simulation};
     use steadyframe::{Mode, Motion, Settings};
 
@@ -254,6 +268,13 @@ mod tests {
         let lanes = watch(144.0).0;
         let labels = lanes.lanes.map(|lane| format!("{:.2}", lanes.error_s(&lane) * 1e3));
         assert_eq!(labels, ["0.00", "3.33", "0.10", "2.22"]);
+    }
+
+    #[test]
+    fn a_low_mean_error_does_not_make_a_lane_smooth() {
+        let faults = |lanes: Lanes| lanes.lanes.map(|lane| lanes.fault(&lane));
+        assert_eq!(faults(watch(60.0).0), [None, None, Some("jerks"), Some("choppy")]);
+        assert_eq!(faults(watch(144.0).0), [None, Some("shivers"), Some("jerks"), Some("choppy")]);
     }
 
     #[test]
