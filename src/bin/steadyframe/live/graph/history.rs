@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use steadyframe::{Fate, FrameRecord, Mode, Timestamp};
+use steadyframe::{Fate, FrameRecord, Mode, Reason, Timestamp};
 
 use crate::live::pace::{self, Pace};
 use crate::live::readings::is_measured;
@@ -80,8 +80,11 @@ impl History {
             return None;
         }
         let (status, settings) = (frame.status, frame.settings);
-        let (waits_for_monitor, period_ms) =
-            (Pace::of(status).waits_for_monitor(), 1e3 / pace::refresh_hz(status));
+        let period_ms = 1e3 / pace::refresh_hz(status);
+        // Whether a probe's frames wait is what it is there to find out.
+        let probed = self.bars.back().filter(|_| status.reason == Reason::Probing);
+        let waits_for_monitor =
+            probed.map_or(Pace::of(status).waits_for_monitor(), |it| it.waits_for_monitor);
         let mut lasted_ms = frame.display.ns_since(before.display) / 1e6;
         if is_measured(frame) || waits_for_monitor || can_tear {
             self.spare_refreshes = 0.0;

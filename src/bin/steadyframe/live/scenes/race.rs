@@ -13,8 +13,9 @@ use crate::draw::{Canvas, Colour, Font, Rect};
 const DIVISORS: [u32; 3] = [1, 2, 4];
 const LEG_S: f64 = 2.0;
 const RACE_S: f64 = LEG_S * DIVISORS.len() as f64;
-/// The finish stays in view for this long.
-const REST_S: f64 = 2.0;
+/// The cars wait at the start, while the pacing settles, and at the finish.
+const START_S: f64 = 0.75;
+const REST_S: f64 = 1.5;
 const FIXED_STEP_S: f64 = 1.0 / 60.0;
 
 #[derive(Default)]
@@ -54,12 +55,12 @@ const CARS: [Car; 2] = [
 
 impl Race {
     pub fn update(&mut self, delta_s: f64) {
-        let number = self.leg_number();
-        if let Some(leg) = self.legs.get_mut(number).filter(|_| delta_s > 0.0) {
+        let (number, is_running) = (self.leg_number(), delta_s > 0.0 && self.elapsed_s >= START_S);
+        if let Some(leg) = self.legs.get_mut(number).filter(|_| is_running) {
             *leg = Leg { frames: leg.frames + 1.0, seconds: leg.seconds + delta_s };
         }
         self.elapsed_s += delta_s;
-        if self.elapsed_s >= RACE_S + REST_S {
+        if self.elapsed_s >= START_S + RACE_S + REST_S {
             *self = Self::default();
         }
     }
@@ -76,7 +77,7 @@ impl Race {
     }
 
     fn leg_number(&self) -> usize {
-        (self.elapsed_s / LEG_S) as usize
+        ((self.elapsed_s - START_S).max(0.0) / LEG_S) as usize
     }
 
     pub fn draw(&self, canvas: &mut Canvas, mut stage: Rect, sky: Colour) {
@@ -167,7 +168,7 @@ mod tests {
             let model = Model::new(Rate::from_hz(refresh_hz).unwrap());
             let (mut simulation, mut race) = (Simulation::new(asked, model), Race::default());
             simulation.run(std::time::Duration::from_secs(2));
-            while race.elapsed_s < RACE_S + 1.0 {
+            while race.elapsed_s < START_S + RACE_S + 1.0 {
                 simulation.schedule_mut().set_settings(race.pacing(asked));
                 race.update(simulation.frame().time.delta_secs());
             }
