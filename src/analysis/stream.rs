@@ -25,7 +25,7 @@ pub struct Stream {
     /// tell, in the seconds of [`Frame::at_s`].
     pub new_titles_s: Vec<f64>,
     pub(crate) origin: Origin,
-    /// Unless the frames are known to have gone through a Wayland compositor.
+    /// False where a compositor is known to have kept every frame whole.
     pub(crate) can_tear: bool,
 }
 

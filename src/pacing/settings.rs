@@ -70,7 +70,7 @@ pub enum Mode {
     Auto,
     /// The swap waits for the monitor.
     Vsync,
-    /// Software deadlines at the target, with vsync off. It may tear, though never on Wayland.
+    /// Software deadlines at the target, with vsync off. It may tear.
     Limiter,
     /// No waiting.
     Uncapped,

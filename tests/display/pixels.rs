@@ -132,7 +132,7 @@ fn a_tear_is_modelled_only_while_a_compositor_has_the_window() {
         eventually("the tear to come or go", || {
             let image = window.image();
             let bar = |y| image.row(y).iter().position(|&pixel| pixel == WHITE);
-            let is_broken = bar(30) != bar(image.pixels.len() / image.width - 1);
+            let is_broken = bar(30)? != bar(image.pixels.len() / image.width - 1)?;
             ([is_broken, image.pixels.contains(&TEAR)] == [is_expected; 2]).then_some(())
         });
     };
@@ -161,10 +161,10 @@ fn opengl_es_draws_the_same_picture() {
 const SCREEN_LEFTS: [usize; 2] = [25, 337];
 const SCREEN_ROWS: Range<usize> = 68..174;
 
-/// The first row of each mark of a tear.
+/// A mark covers the rows on both sides of its tear.
 fn tear_rows(image: &Image, pane: usize) -> Vec<usize> {
     let is_marked = |y: usize| image.row(y)[SCREEN_LEFTS[pane]] == TEAR;
-    SCREEN_ROWS.filter(|&y| is_marked(y) && !is_marked(y - 1)).collect()
+    SCREEN_ROWS.filter(|&y| is_marked(y) && !is_marked(y + 1)).collect()
 }
 
 #[test]

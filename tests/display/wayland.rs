@@ -35,9 +35,13 @@ fn mutter_paces_each_mode() {
 fn new_titles_do_not_freeze_mutter() {
     // Each hitch changes the title twice. A freeze would follow each change, and last over 100 ms.
     let server = Server::mutter(60.0);
-    summary(&server, "--hitch 40@3 --size 640x360 --duration 9 --log run.csv");
+    let arguments = "--hitch 40@3 --size 640x360 --duration 11 --log run.csv";
+    let requests =
+        Program::start_with(&server, arguments, [("WAYLAND_DEBUG", "1")]).finish().stderr;
+    assert!(requests.matches("fps — vsync").count() >= 4);
     let intervals_ms = numbers(&server.path("run.csv"), "raw_delta_ms");
-    assert!(intervals_ms.iter().skip(30).filter(|&&ms| ms > 100.0).count() <= 1);
+    let freezes = intervals_ms.iter().skip(30).filter(|&&ms| ms > 100.0).count();
+    assert!(freezes <= 1, "{freezes} is more than a busy machine explains");
 }
 
 #[test]
@@ -114,6 +118,7 @@ fn auto_follows_a_new_rate_and_the_picture_a_new_scale() {
     await_frames(&server);
     let title_says =
         |text: &str| server.tool("swaymsg", "-t get_tree").contains(text).then_some(());
+    // It can run a little faster than it reports, and auto then adds the limiter.
     eventually("vsync", || title_says("vsync"));
     server.tool("swaymsg", "-- output HEADLESS-1 mode --custom 1280x720@30Hz scale 2");
     let changed = Instant::now();

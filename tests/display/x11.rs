@@ -86,11 +86,11 @@ fn keys_change_the_pacing_and_the_title_follows() {
 #[ignore = "needs Xvfb"]
 fn a_click_on_a_tab_changes_the_mode() {
     let server = Server::xvfb();
-    let _program = Program::start(&server, "");
-    let window = XWindow::find(&server);
-    for (x, title) in [(340, "uncapped"), (240, "limiter")] {
+    let _program = Program::start(&server, "--log run.csv");
+    XWindow::find(&server);
+    for (x, mode) in [(340, "uncapped"), (240, "limiter"), (140, "vsync"), (50, "auto")] {
         server.tool("xdotool", &format!("mousemove {x} 30 click 1"));
-        window.await_title(title);
+        eventually(mode, || column(&server.path("run.csv"), "mode").pop().filter(|it| it == mode));
     }
 }
 

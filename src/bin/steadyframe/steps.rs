@@ -44,7 +44,7 @@ pub fn next_load(load: Load, direction: Direction) -> Load {
 /// Twice or half the speed, within `range`.
 pub fn next_speed(speed: f64, direction: Direction, range: RangeInclusive<f64>) -> f64 {
     let next = if direction == Direction::Up { speed * 2.0 } else { speed / 2.0 };
-    next.clamp(*range.start(), *range.end())
+    if range.contains(&next) { next } else { speed }
 }
 
 /// As in `load 3–4 ms`.

@@ -126,8 +126,8 @@ impl Schedule {
         self.history.dropped_frames
     }
 
-    /// Frames so far of which nothing told whether they were shown. Any of them may have missed
-    /// refreshes, or been dropped, without being counted.
+    /// Frames so far that may or may not have been shown, since the platform did not say. Any of them
+    /// may have missed refreshes, or been dropped, without being counted.
     pub fn unseen_frames(&self) -> u64 {
         self.history.unseen_frames()
     }

@@ -10,25 +10,26 @@ use crate::draw::palette::{DIM, ORANGE, SKY, WHITE};
 use crate::draw::{Canvas, Font, Rect};
 use crate::steps::load_in_words;
 
-/// A smaller window has no room for captions and timelines.
-const ROOMY: [f32; 2] = [940.0, 480.0];
+/// An animation error that the eye begins to notice.
 const VISIBLE_MS: f64 = 1.0;
 const LINE: f32 = 15.0;
 
 const HELP: &[Hint] = &[
-    (&[Action::Pause], &"Pause or go on"),
+    (&[Action::Compare], &"Go back to the scene"),
+    keys::PAUSE,
     (&[Action::Step], &"Step to the end of the next refresh"),
     (Action::SPEED, &"Play slower or faster"),
     (Action::REFRESH, &"Lower or raise the monitors' refresh rate"),
-    (Action::TARGET, &"Lower or raise the target frame rate"),
-    (Action::LOAD, &"Take off or add 2 ms of work in each frame"),
-    (&[Action::Fullscreen], &"Enter or leave fullscreen"),
-    (&[Action::Quit], &"Quit"),
+    keys::TARGET,
+    keys::LOAD,
+    keys::FULLSCREEN,
+    keys::QUIT,
 ];
 
 pub fn draw(canvas: &mut Canvas, compare: &Compare, is_paused: bool) {
     let window = canvas.bounds();
-    let is_roomy = window.width >= ROOMY[0] && window.height >= ROOMY[1];
+    // Only then is there room for captions and timelines.
+    let is_roomy = canvas.is_wide() && canvas.is_tall();
     let gap = if is_roomy { 9.0 } else { 4.0 };
     let mut rest = if is_roomy { window.inset(12.0).narrowed(4.0) } else { window.inset(5.0) };
     key_strip(canvas, rest.take_bottom(keys::STRIP_HEIGHT), compare, is_paused);
@@ -36,7 +37,7 @@ pub fn draw(canvas: &mut Canvas, compare: &Compare, is_paused: bool) {
     rest.take_top(gap);
     rest.take_bottom(gap);
     if compare.is_help_shown {
-        return keys::help(canvas, rest, HELP);
+        return keys::help(canvas, rest, &HELP[usize::from(!compare.is_in_window)..]);
     }
 
     let (width, height) = ((rest.width - 2.0 * gap) / 3.0, (rest.height - gap) / 2.0);
@@ -53,7 +54,9 @@ pub fn draw(canvas: &mut Canvas, compare: &Compare, is_paused: bool) {
 fn heading(canvas: &mut Canvas, line: Rect, compare: &Compare, is_roomy: bool) {
     let (font, slower) =
         (if is_roomy { Font::Body } else { Font::Small }, (10.0 / compare.speed).round() / 10.0);
-    let words = format_args!("Simulated at {}, {slower}× slower", compare.setup.refresh);
+    let slower =
+        fmt::from_fn(|f| if slower > 1.0 { write!(f, ", {slower}× slower") } else { Ok(()) });
+    let words = format_args!("Simulated at {}{slower}", compare.setup.refresh);
     let line = canvas.text(line, font.in_colour(DIM).right(), words);
     let lesson = match is_roomy {
         true => {

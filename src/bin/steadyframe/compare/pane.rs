@@ -13,6 +13,7 @@ const SCORING: Duration = Duration::from_secs(2);
 pub const HISTORY: u32 = 6;
 /// A variable monitor's fastest rate over its slowest, as in the common 48 to 144 Hz.
 const VARIABLE_RANGE: f64 = 3.0;
+/// Just enough to get off a scan's edge, which is rounded to a nanosecond.
 const INSTANT: Duration = Duration::from_nanos(10);
 
 #[derive(Clone, Copy, Debug, PartialEq)]

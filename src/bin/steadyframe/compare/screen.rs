@@ -6,10 +6,12 @@ use super::pane::{Band, HISTORY, Pane};
 use crate::draw::palette::{
     BACKDROP, BLUE, DIM, LAMP, ORANGE, PANEL, RULE, SKY, VIOLET, WELL, WHITE, mix,
 };
-use crate::draw::{Canvas, Colour, Font, Rect};
+use crate::draw::{Canvas, Colour, Font, Rect, mark_tear};
 
 /// The tower crosses its screen this often in a simulated second, so one frame's step is plain.
 const CROSSINGS_PER_S: f64 = 6.0;
+/// The first picture has it in the open.
+const FIRST_PLACE: f64 = 0.3;
 const TOWER_SHARE: f32 = 0.16;
 /// How much is left of the previous picture below the beam. Any more would pass for a tear.
 const AFTERGLOW: f32 = 0.16;
@@ -25,6 +27,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, pane: &Pane) {
         screen.picture(canvas, scans.next().unwrap_or(scan), AFTERGLOW);
         canvas.fill(Rect { height: 2.0, ..below }, WHITE);
     });
+    for y in pane.bands(scan).skip(1).map(|band| screen.y_of(&band)).filter(|&y| y <= below.y) {
+        mark_tear(canvas, area, y);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -37,10 +42,10 @@ impl Screen<'_> {
     fn picture(self, canvas: &mut Canvas, scan: Timestamp, glow: f32) {
         let (area, shade) = (self.area, |colour| mix(WELL, colour, glow));
         canvas.fill(area, shade(VIOLET));
-        let y_of = |band: &Band| (area.y + band.top as f32 * area.height).round();
         let mut bands = self.pane.bands(scan).peekable();
         while let Some(band) = bands.next() {
-            let (y, bottom) = (y_of(&band), bands.peek().map_or(area.bottom(), y_of));
+            let (y, bottom) =
+                (self.y_of(&band), bands.peek().map_or(area.bottom(), |next| self.y_of(next)));
             canvas.clipped(Rect { y, height: bottom - y, ..area }, |canvas| {
                 for place in self.places(band.drawn_for_s) {
                     tower(canvas, place, shade(BACKDROP), shade(LAMP));
@@ -48,19 +53,17 @@ impl Screen<'_> {
                 if glow == 1.0 && self.pane.has_vsync() {
                     self.places(band.shown_s).into_iter().for_each(|place| outline(canvas, place));
                 }
-                if glow == 1.0 && band.top > 0.0 {
-                    for x in [area.x, area.right() - 14.0] {
-                        canvas.fill(Rect::new(x - 1.0, y, 16.0, 4.0), BACKDROP);
-                        canvas.fill(Rect::new(x, y, 14.0, 3.0), ORANGE);
-                    }
-                }
             });
         }
     }
 
+    fn y_of(self, band: &Band) -> f32 {
+        (self.area.y + band.top as f32 * self.area.height).round()
+    }
+
     /// Where the tower is at that moment. It comes in at the left as it leaves at the right.
     fn places(self, moment_s: f64) -> [Rect; 2] {
-        let (area, phase) = (self.area, (0.3 + moment_s * CROSSINGS_PER_S).fract() as f32);
+        let (area, phase) = (self.area, (FIRST_PLACE + moment_s * CROSSINGS_PER_S).fract() as f32);
         let width = (TOWER_SHARE * area.width).round();
         [phase, phase - 1.0].map(|it| Rect { x: (area.x + it * area.width).round(), width, ..area })
     }

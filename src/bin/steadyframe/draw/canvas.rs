@@ -3,7 +3,10 @@ use super::{Atlas, Colour, Rect};
 use crate::action::Action;
 
 /// A point grows with a window beyond this size, even on a desktop that does not scale.
-const ROOMY: [u32; 2] = [960, 540];
+const USUAL_SIZE: [u32; 2] = [960, 540];
+/// In a window of fewer points, views pack their parts more tightly.
+const WIDE: f32 = 940.0;
+const TALL: f32 = 480.0;
 /// In pixels for a point. Steps keep a resize from baking the font in each frame.
 const SCALE_STEP: f32 = 0.25;
 pub const PANEL_RADIUS: f32 = 7.0;
@@ -49,7 +52,7 @@ impl Canvas {
         let times = |size: [u32; 2]| {
             f32::min(pixels[0] as f32 / size[0] as f32, pixels[1] as f32 / size[1] as f32)
         };
-        let wanted = (scale_factor as f32).max(times(ROOMY)).min(times(smallest));
+        let wanted = (scale_factor as f32).max(times(USUAL_SIZE)).min(times(smallest));
         let pixels_per_point = ((wanted / SCALE_STEP).floor() * SCALE_STEP).max(1.0);
         if pixels_per_point != self.atlas.pixels_per_point {
             self.atlas = Atlas::bake(pixels_per_point);
@@ -80,6 +83,14 @@ impl Canvas {
     pub fn bounds(&self) -> Rect {
         let [width, height] = self.pixels.map(|side| side as f32 / self.atlas.pixels_per_point);
         Rect::new(0.0, 0.0, width, height)
+    }
+
+    pub fn is_wide(&self) -> bool {
+        self.bounds().width >= WIDE
+    }
+
+    pub fn is_tall(&self) -> bool {
+        self.bounds().height >= TALL
     }
 
     pub fn vertices(&self, shape: Shape) -> &[Vertex] {

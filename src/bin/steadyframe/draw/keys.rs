@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::palette::{BACKDROP, CAP, DIM, PANEL, WHITE};
+use super::palette::{BACKDROP, DIM, KEY_CAP, PANEL, WHITE};
 use super::{Canvas, Colour, Font, Rect};
 use crate::action::Action;
 
@@ -11,6 +11,13 @@ const GAP: f32 = 3.0;
 
 /// Keys, and what they do.
 pub type Hint<'a> = (&'a [Action], &'a dyn Display);
+
+/// Lines of the help that every view has.
+pub const TARGET: Hint = (Action::TARGET, &"Lower or raise the target frame rate");
+pub const LOAD: Hint = (Action::LOAD, &"Take off or add 2 ms of work in each frame");
+pub const PAUSE: Hint = (&[Action::Pause], &"Pause or go on");
+pub const FULLSCREEN: Hint = (&[Action::Fullscreen], &"Enter or leave fullscreen");
+pub const QUIT: Hint = (&[Action::Quit], &"Quit");
 
 /// The way to the help, and as many of `hints` as fit.
 pub fn strip(canvas: &mut Canvas, mut line: Rect, hints: &[Hint], is_help_shown: bool) {
@@ -29,7 +36,7 @@ pub fn strip(canvas: &mut Canvas, mut line: Rect, hints: &[Hint], is_help_shown:
 
 pub fn help(canvas: &mut Canvas, area: Rect, hints: &[Hint]) {
     canvas.panel(area);
-    let (columns, font) = if area.width >= 880.0 { (2, Font::Body) } else { (1, Font::Small) };
+    let (columns, font) = if canvas.is_wide() { (2, Font::Body) } else { (1, Font::Small) };
     let rows = hints.len().div_ceil(columns);
     let pitch = ((area.height - 6.0) / rows as f32).min(40.0).floor();
     let mut table = area.narrowed(0.03 * area.width);
@@ -63,7 +70,7 @@ fn caps(canvas: &mut Canvas, mut line: Rect, actions: &[Action], ground: Colour)
     for &action in actions {
         let cap = line.take_left(cap_width(canvas, action));
         line.take_left(GAP);
-        canvas.fill_rounded(cap, 4.0, CAP, ground);
+        canvas.fill_rounded(cap, 4.0, KEY_CAP, ground);
         canvas.text(cap, Font::Small.in_colour(WHITE).centred(), action.key_cap());
         canvas.button(cap, action);
     }

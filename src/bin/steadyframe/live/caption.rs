@@ -59,6 +59,9 @@ impl Live {
                 "Vsync does not work here, so the limiter stands in."
             }
             (_, Reason::VsyncForced) => "The driver forces vsync on, whatever the mode.",
+            (Mode::Auto, Reason::Probing) => {
+                "Auto is finding out whether vsync suits this monitor."
+            }
             (Mode::Auto, Reason::SteppedDown) => {
                 "The work does not fit, so auto stepped down to an even rate."
             }
@@ -87,7 +90,7 @@ impl Live {
                 write!(f, " The {things} stay whole. Press 3 to see them tear.")
             }
             _ if schedule.can_tear() => {
-                write!(f, " Watch the {things} tear; that may take fullscreen (F).")
+                write!(f, " The {things} can tear, most surely in fullscreen (F).")
             }
             _ if self.readings.time.fps() > 2.0 * super::pace::refresh_hz(self.status) => {
                 write!(f, " Several frames share each refresh, so the {things} break in steps.")

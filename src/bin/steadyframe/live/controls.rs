@@ -22,16 +22,16 @@ pub const HELP: &[Hint] = &[
     (&[Action::Mode(Mode::Vsync)], &"Vsync: each frame waits for the monitor"),
     (&[Action::Mode(Mode::Limiter)], &"Limiter: each frame waits for a timer"),
     (&[Action::Mode(Mode::Uncapped)], &"Uncapped: no frame waits"),
-    (Action::TARGET, &"Lower or raise the target frame rate"),
-    (Action::LOAD, &"Take off or add 2 ms of work in each frame"),
+    keys::TARGET,
+    keys::LOAD,
     (&[Action::Hitch], &"Add a hitch: one frame of 50 ms"),
     (&[Action::NextScene], &"Next scene: city, race, lanes, grid"),
     (&[Action::Compare], &"Compare six ways of pacing, in slow motion"),
     (Action::SPEED, &"Scroll slower or faster"),
-    (&[Action::Pause], &"Pause or go on"),
-    (&[Action::Fullscreen], &"Enter or leave fullscreen"),
+    keys::PAUSE,
+    keys::FULLSCREEN,
     (&[Action::Hud], &"Show the scene alone, or all of this"),
-    (&[Action::Quit], &"Quit"),
+    keys::QUIT,
 ];
 
 impl Live {

@@ -19,7 +19,7 @@ const TABS: [(Mode, &str); 4] = [
 
 pub fn tabs(canvas: &mut Canvas, area: Rect, chosen: Mode) {
     canvas.panel(area);
-    let mut rest = area.inset(if area.height > 30.0 { 4.0 } else { 2.0 });
+    let mut rest = area.inset(if canvas.is_tall() { 4.0 } else { 2.0 });
     let widths = TABS.map(|(_, name)| canvas.width_of(Font::Strong, format_args!("0 {name}")));
     let padding = (rest.width - widths.iter().sum::<f32>()) / TABS.len() as f32;
     for ((mode, name), width) in TABS.into_iter().zip(widths) {
@@ -47,7 +47,7 @@ pub fn status(canvas: &mut Canvas, mut line: Rect, colour: Colour, words: impl D
 }
 
 pub fn fps(canvas: &mut Canvas, area: Rect, fps: f64) {
-    let font = if area.width > 140.0 && area.height > 30.0 { Font::Figure } else { Font::Heading };
+    let font = if canvas.is_wide() && canvas.is_tall() { Font::Figure } else { Font::Heading };
     // The unit stands on the figure's baseline.
     let drop = (font.capital_points() - Font::Body.capital_points()) / 2.0;
     let rest =
@@ -76,7 +76,7 @@ pub fn values(canvas: &mut Canvas, mut area: Rect, schedule: &Schedule, readings
     ];
     // The monitor's is no value of `Time`, so it is the one to go.
     let count: u8 = if area.width < 600.0 { 3 } else { 4 };
-    let (is_tall, gap) = (area.height > 30.0, if area.height > 30.0 { 9.0 } else { 3.0 });
+    let (is_tall, gap) = (canvas.is_tall(), if canvas.is_tall() { 9.0 } else { 3.0 });
     let width = (area.width + gap) / f32::from(count) - gap;
     for (name, value) in &values[..count.into()] {
         let card = area.take_left(width);

@@ -1,11 +1,7 @@
 //! Where each part of the window goes.
 
 use super::Scene;
-use crate::draw::{Font, Rect, keys};
-
-/// In a smaller window the parts are more tightly packed.
-const WIDE: f32 = 940.0;
-const TALL: f32 = 480.0;
+use crate::draw::{Canvas, Font, Rect, keys};
 
 pub struct Layout {
     pub tabs: Rect,
@@ -13,15 +9,15 @@ pub struct Layout {
     pub fps: Rect,
     pub stage: Rect,
     pub values: Rect,
-    /// The help takes the room of these two as well as the stage's.
+    /// These two give way to the help.
     pub graph: Option<Rect>,
     pub caption: Option<(Rect, Font)>,
     pub keys: Rect,
 }
 
 impl Layout {
-    pub fn new(window: Rect, scene: Scene, is_help_shown: bool) -> Self {
-        let (is_wide, is_tall) = (window.width >= WIDE, window.height >= TALL);
+    pub fn new(canvas: &Canvas, scene: Scene, is_help_shown: bool) -> Self {
+        let (window, is_wide, is_tall) = (canvas.bounds(), canvas.is_wide(), canvas.is_tall());
         let by_height = |tall: f32, low: f32| if is_tall { tall } else { low };
         let gap = by_height(9.0, 4.0);
         let mut rest = window.inset(by_height(12.0, 5.0)).narrowed(if is_wide { 4.0 } else { 1.0 });
@@ -40,7 +36,7 @@ impl Layout {
         };
         let (font, lines) = if is_wide { (Font::Body, 1.0) } else { (Font::Small, 2.0) };
         let caption = (!is_help_shown).then(|| (take(lines * font.line_points()), font));
-        // Lanes with labels need a low window's room more than the graph does.
+        // In a low window, the scenes that have labels get the graph's room too.
         let has_room = is_tall || !matches!(scene, Scene::Race | Scene::Lanes);
         let graph = (has_room && !is_help_shown).then(|| take(by_height(110.0, 62.0)));
         let values = take(by_height(50.0, 18.0));

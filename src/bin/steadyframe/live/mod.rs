@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use steadyframe::log::{Row, Wanted};
 use steadyframe::sim::{Load, Workload};
-use steadyframe::{Clock, Mode, Reason, Schedule, Settings, Status, SystemClock, Time, Timestamp};
+use steadyframe::{Clock, Mode, Schedule, Settings, Status, SystemClock, Time, Timestamp};
 
 use crate::action::Action;
 use crate::compare::{self, Compare};
@@ -92,7 +92,6 @@ struct Live {
 
     is_hud_shown: bool,
     is_help_shown: bool,
-    /// The schedule's, without its brief probes, so that no words flash.
     status: Status,
     readings: Readings,
     history: History,
@@ -123,7 +122,7 @@ impl Live {
             readings: Readings::default(),
             history: History::new(),
             judge: Judge::start(),
-            title: Title::new(),
+            title: Title::default(),
             new_titles_s: Vec::new(),
             journal,
         }
@@ -140,17 +139,13 @@ impl Live {
     }
 
     fn animate(&mut self, schedule: &Schedule) {
-        let (dt, status) = (schedule.time().delta_secs(), schedule.status());
+        let dt = schedule.time().delta_secs();
         self.travel_s += self.speed * dt;
         self.moving_frames += u64::from(!schedule.is_paused());
         self.race.update(dt);
         self.lanes.update(schedule);
         self.tears = Tears::after(self.tears, schedule);
         self.readings.update(schedule);
-        let had_vsync = self.status.swap_interval > 0;
-        if status.reason != Reason::Probing || !had_vsync {
-            self.status = status;
-        }
     }
 
     fn between_frames(&mut self, schedule: &mut Schedule, now: Timestamp) -> Result<()> {
@@ -197,6 +192,7 @@ impl View for Live {
     }
 
     fn update(&mut self, schedule: &Schedule) {
+        self.status = pace::settled(self.status, schedule.status());
         if let Some(compare) = &mut self.compare {
             return compare.update(schedule);
         }
@@ -220,12 +216,12 @@ impl View for Live {
             return self.draw_scene(canvas, window, sky);
         }
 
-        let layout = Layout::new(window, self.scene, self.is_help_shown);
+        let layout = Layout::new(canvas, self.scene, self.is_help_shown);
         match self.is_help_shown {
             true => keys::help(canvas, layout.stage, controls::HELP),
             false => self.draw_scene(canvas, layout.stage, sky),
         }
-        // The other openings get panels, and painting pixels twice is slow in software.
+        // The backdrop leaves out the panels too, since painting a pixel twice is slow in software.
         canvas.frame_around([layout.stage, layout.values].into_iter().chain(layout.graph));
         canvas.round_off(layout.stage, PANEL_RADIUS, BACKDROP);
         hud::tabs(canvas, layout.tabs, self.asked.mode);
@@ -249,7 +245,7 @@ impl View for Live {
     }
 
     fn new_title(&mut self, schedule: &Schedule) -> Option<String> {
-        let title = self.title.next(schedule)?;
+        let title = self.title.next(schedule, self.status)?;
         self.new_titles_s.push(schedule.time().total().as_secs_f64());
         Some(title)
     }

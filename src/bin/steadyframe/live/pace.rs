@@ -40,6 +40,11 @@ impl Display for Pace {
     }
 }
 
+/// The status to tell of. A probe under vsync is left out, so that no words flash.
+pub fn settled(before: Status, now: Status) -> Status {
+    if now.reason == Reason::Probing && before.swap_interval > 0 { before } else { now }
+}
+
 pub fn known_refresh_hz(status: Status) -> Option<f64> {
     status.measured_refresh_hz.or(status.reported_refresh.map(Rate::hz))
 }

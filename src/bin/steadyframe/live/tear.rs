@@ -3,11 +3,11 @@
 //! The stage stands for the whole screen. A beam scans it at the monitor's rate, and each frame takes
 //! over from the row that the beam has reached.
 
-use steadyframe::Schedule;
+use steadyframe::{Schedule, Settings};
 
 use super::pace::{self, Pace};
 use crate::draw::palette::{BACKDROP, ORANGE};
-use crate::draw::{Canvas, Font, Rect};
+use crate::draw::{Canvas, Font, Rect, mark_tear};
 
 /// Nothing tells where a bare monitor's beam would be, so it starts where a tear is plain to see.
 const FIRST_ROW: f64 = 0.55;
@@ -19,7 +19,8 @@ const CLOSEST: f32 = 10.0;
 /// Rows go from 0 at the top to 1.
 #[derive(Clone, Copy)]
 pub struct Tears {
-    /// Since the tearing began.
+    settings: Settings,
+    /// Under those settings.
     frames: u64,
     /// Where the latest frame took over.
     row: f64,
@@ -43,7 +44,9 @@ impl Tears {
         if schedule.can_tear() || Pace::of(status).waits_for_monitor() {
             return None;
         }
-        if schedule.is_paused() && before.is_some() {
+        let settings = schedule.settings();
+        let before = before.filter(|it| it.settings == settings);
+        if schedule.is_paused() && before.is_some_and(|it| it.frames > SETTLING_FRAMES) {
             return before;
         }
         // From one swap to the next, so that uneven work scatters the tears as it does real ones.
@@ -53,7 +56,9 @@ impl Tears {
         let frames = before.map_or(0, |it| it.frames + 1);
         let settled = before.filter(|_| frames > SETTLING_FRAMES);
         let row = settled.map_or(FIRST_ROW, |it| (it.row + rows_per_frame).fract());
-        Some(Self { frames, row, rows_per_frame, delta_s: schedule.time().delta_secs() })
+        // A paused picture shows the tear that it would have in motion.
+        let delta_s = if schedule.is_paused() { step_s } else { schedule.time().delta_secs() };
+        Some(Self { settings, frames, row, rows_per_frame, delta_s })
     }
 
     /// The whole of the refresh in which the latest frame took over, if frames go on at its pace.
@@ -77,10 +82,7 @@ impl Tears {
             canvas.clipped(rows, |canvas| picture(canvas, ahead_s));
         }
         for band in bands().skip(1) {
-            for x in [stage.x, stage.right() - 16.0] {
-                canvas.fill(Rect::new(x - 1.0, y_of(band.top) - 2.0, 18.0, 4.0), BACKDROP);
-                canvas.fill(Rect::new(x, y_of(band.top) - 1.0, 16.0, 2.0), ORANGE);
-            }
+            mark_tear(canvas, stage, y_of(band.top));
         }
 
         // It stays in a corner, since tears can move too fast for a label to be read.
@@ -98,7 +100,7 @@ mod tests {
     use std::time::Duration;
 
     use steadyframe::sim::{Load, Model, Simulation};
-    use steadyframe::{Mode, Rate, Settings};
+    use steadyframe::{Mode, Rate};
 
     use super::*;
 
@@ -127,9 +129,33 @@ mod tests {
     }
 
     #[test]
+    fn a_paused_picture_has_a_tear_that_stands_still() {
+        let settings = Settings::new(Mode::Limiter, Rate::from_hz(50.0).unwrap());
+        let (mut simulation, mut tears) =
+            (Simulation::new(settings, Model::new(Rate::HZ_60)), None);
+        simulation.schedule_mut().set_composited(true);
+        simulation.schedule_mut().set_paused(true);
+        let mut later = || {
+            for _ in 0..21 {
+                simulation.frame();
+                tears = Tears::after(tears, simulation.schedule());
+            }
+            tears.unwrap()
+        };
+        let (first, second) = (later(), later());
+        assert!(first.row == second.row && (second.delta_s - 0.02).abs() < 1e-4);
+    }
+
+    #[test]
     fn bands_fill_the_stage_and_each_is_a_frame_ahead_of_the_one_above() {
         let bands = |rows_per_frame| {
-            let tears = Tears { frames: 0, row: 0.5, rows_per_frame, delta_s: 1.0 };
+            let tears = Tears {
+                settings: Settings::default(),
+                frames: 0,
+                row: 0.5,
+                rows_per_frame,
+                delta_s: 1.0,
+            };
             Vec::from_iter(tears.bands(0.05).map(|it| (it.top, it.bottom, it.ahead_s)))
         };
         assert_eq!(bands(2.4), [(0.0, 0.5, -1.0), (0.5, 1.0, 0.0)]);

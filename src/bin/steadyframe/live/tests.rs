@@ -39,7 +39,10 @@ impl Run {
     fn frames(&mut self, count: u32) {
         for _ in 0..count {
             self.simulation.frame();
-            self.live.animate(self.simulation.schedule());
+            // The simulation does the work, which `update` would do in real time.
+            let load = std::mem::take(&mut self.live.workload.load);
+            self.live.update(self.simulation.schedule());
+            self.live.workload.load = load;
             while self.simulation.schedule_mut().take_notice().is_some() {}
             let now = self.simulation.now();
             self.live.between_frames(self.simulation.schedule_mut(), now).unwrap();
@@ -104,12 +107,17 @@ fn a_steady_frame_allocates_nothing() {
     {
         let mut run = Run::new(scene, wayland());
         run.act(Action::Mode(mode));
+        let mut for_titles = 0;
         let mut frames = |count| {
             for _ in 0..count {
                 run.frames(1);
                 run.draw();
+                let before = allocations();
+                if run.live.new_title(run.simulation.schedule()).is_some() {
+                    for_titles += allocations() - before;
+                }
             }
-            allocations()
+            allocations() - for_titles
         };
         let before = frames(10);
         assert!(before > 0 && frames(1000) == before, "{scene:?} in {mode:?}");

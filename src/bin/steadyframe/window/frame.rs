@@ -36,7 +36,7 @@ impl Stage {
         // Swap. With vsync, the wait is here.
         self.pacer.present(&self.window.surface, &self.window.context)?;
 
-        // Title: the FPS of the last 60 frames, when it has changed.
+        // Title: the FPS of the last 60 frames, if the old one is out of date.
         if let Some(title) = view.new_title(self.pacer.schedule()) {
             self.window.window.set_title(&title);
         }

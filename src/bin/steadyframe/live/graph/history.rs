@@ -89,24 +89,11 @@ impl History {
         if is_measured(frame) || waits_for_monitor || can_tear {
             self.spare_refreshes = 0.0;
         } else {
-            // The estimate is when the frame was ready, but a compositor shows it for whole refreshes.
-            let refreshes = self.spare_refreshes + lasted_ms / period_ms;
-            self.spare_refreshes = refreshes - refreshes.round();
-            lasted_ms = refreshes.round() * period_ms;
+            lasted_ms = period_ms * self.composited(lasted_ms / period_ms);
         }
-
         let step_ms = pace::step_ms(status);
-        let (refreshes, asked) = ((lasted_ms / period_ms).round(), step_ms / period_ms);
-        // A step between two numbers of refreshes takes each of them in turn.
-        let (fewest, most) = ((asked + ROUNDING).floor(), (asked - ROUNDING).ceil().max(1.0));
-        let (missed_refreshes, is_as_planned) = match frame.planned_step {
-            Some(_) => (
-                frame.missed_refreshes,
-                frame.missed_refreshes == 0 && (fewest..=most).contains(&refreshes),
-            ),
-            // The pacer counts no misses for a frame that it meant for no refresh.
-            None => ((refreshes - most) as u32, false),
-        };
+        let (missed_refreshes, is_as_planned) =
+            judge(frame, lasted_ms / period_ms, step_ms / period_ms);
         let has_target = matches!(settings.mode, Mode::Auto | Mode::Limiter);
         (lasted_ms > 0.0).then_some(Bar {
             at_ms: frame.display.ns_since(Timestamp::ZERO) / 1e6,
@@ -120,6 +107,27 @@ impl History {
                 target_hz: has_target.then(|| settings.target.hz()),
             },
         })
+    }
+
+    /// Without vsync, an estimate is when the frame was ready. A compositor shows it for whole refreshes.
+    fn composited(&mut self, refreshes: f64) -> f64 {
+        let sum = self.spare_refreshes + refreshes;
+        self.spare_refreshes = sum - sum.round();
+        sum.round()
+    }
+}
+
+/// The refreshes that a frame missed, and whether it kept to a plan. Both spans are in refreshes.
+fn judge(frame: &FrameRecord, lasted: f64, step: f64) -> (u32, bool) {
+    // A step between two numbers of refreshes takes each of them in turn.
+    let allowed = (step + ROUNDING).floor()..=(step - ROUNDING).ceil().max(1.0);
+    match frame.planned_step {
+        Some(_) => (
+            frame.missed_refreshes,
+            frame.missed_refreshes == 0 && allowed.contains(&lasted.round()),
+        ),
+        // The pacer counts no misses for a frame that it meant for no refresh.
+        None => ((lasted.round() - allowed.end()) as u32, false),
     }
 }
 

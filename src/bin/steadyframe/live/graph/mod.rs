@@ -5,7 +5,7 @@ mod history;
 use std::fmt::{self, Display};
 
 use super::readings::Screen;
-use crate::draw::palette::{CAP, DIM, GREEN, ORANGE, PANEL, RULE, SKY, WHITE, mix};
+use crate::draw::palette::{DIM, GREEN, KEY_CAP, ORANGE, PANEL, RULE, SKY, WHITE, mix};
 use crate::draw::{Canvas, Font, Rect};
 pub use history::History;
 use history::{Asked, Bar, SPAN_MS};
@@ -16,10 +16,12 @@ const LINE: f32 = 15.0;
 const USUAL_MS: f64 = 1e3 / 60.0;
 /// The height of the plot.
 const UNITS: f64 = 2.3;
+/// Bars that are too high may last this long in all, so that a few hitches do not shrink the rest.
+const MOST_CUT_OFF_MS: f64 = 1500.0;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, history: &History, screen: Screen, step_ms: f64) {
     canvas.panel(area);
-    let mut rest = area.inset(if area.height > 90.0 { 8.0 } else { 3.0 }).narrowed(4.0);
+    let mut rest = area.inset(if canvas.is_tall() { 8.0 } else { 3.0 }).narrowed(4.0);
     heading(canvas, rest.take_top(LINE), history, screen);
     let axis = rest.take_left(52.0);
     let labels = rest.take_top(LINE);
@@ -34,7 +36,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, history: &History, screen: Screen, 
     };
     for ms in [unit_ms, 2.0 * unit_ms] {
         let y = plot.y_of(ms);
-        canvas.fill(Rect { y, height: 1.0, ..rest }, CAP);
+        canvas.fill(Rect { y, height: 1.0, ..rest }, KEY_CAP);
         let label = Rect::new(axis.x, y - LINE / 2.0, axis.width - 6.0, LINE);
         let (value, unit) = if ms < 1000.0 { (ms, "ms") } else { (ms / 1e3, "s") };
         let decimals = usize::from(value < 100.0);
@@ -60,14 +62,14 @@ pub fn draw(canvas: &mut Canvas, area: Rect, history: &History, screen: Screen, 
 fn unit_ms(history: &History, step_ms: f64) -> f64 {
     let mut unit_ms = USUAL_MS * (step_ms / USUAL_MS).max(0.25).log2().round().exp2();
     let spans_ms = history.bars.iter().map(|bar| bar.evened_ms);
-    while spans_ms.clone().filter(|&ms| ms > UNITS * unit_ms).sum::<f64>() > 0.15 * SPAN_MS {
+    while spans_ms.clone().filter(|&ms| ms > UNITS * unit_ms).sum::<f64>() > MOST_CUT_OFF_MS {
         unit_ms *= 2.0;
     }
     unit_ms
 }
 
 fn heading(canvas: &mut Canvas, mut line: Rect, history: &History, screen: Screen) {
-    let (style, is_wide) = (Font::Small.in_colour(DIM), line.width >= 880.0);
+    let (style, is_wide) = (Font::Small.in_colour(DIM), canvas.is_wide());
     let missed: u32 = history.bars.iter().map(|bar| bar.missed_refreshes).sum();
     if missed > 0 {
         let plural = if missed == 1 { "" } else { "es" };

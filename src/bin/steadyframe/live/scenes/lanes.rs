@@ -14,7 +14,10 @@ const CROSSING_S: f64 = 1.5;
 const LOCKS_WITHIN: f64 = 0.005;
 /// Steps and errors that differ by less than this have the same label.
 const ALIKE_S: f64 = 1e-5;
+/// A mean error that the eye takes for a constant shiver.
 const VISIBLE_S: f64 = 0.001;
+/// Any rate under a film's.
+const CHOPPY_STEP_S: f64 = 1.0 / 23.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Loop {
@@ -40,7 +43,7 @@ impl Loop {
             Self::Ours => "moved by our delta",
             Self::PlainCap => "moved by the raw delta",
             Self::NearCap => "just under the refresh rate",
-            Self::HalfRate => "capped at half the target",
+            Self::HalfRate => "a plain cap at half the rate",
         }
     }
 
@@ -53,7 +56,7 @@ impl Loop {
             }
             Self::Ours | Self::PlainCap => target_hz,
             Self::NearCap => refresh_hz.round() - 1.0,
-            Self::HalfRate => target_hz / 2.0,
+            Self::HalfRate => target_hz.min(refresh_hz) / 2.0,
         };
         1.0 / hz.min(refresh_hz)
     }
@@ -136,7 +139,7 @@ impl Lanes {
     /// What is wrong with a lane to the eye. Its mean error hides a rare jerk, and a low rate.
     fn fault(&self, lane: &Lane) -> Option<&'static str> {
         match self.error_s(lane) {
-            _ if lane.step_s > 1.5 * self.lanes[0].step_s => Some("choppy"),
+            _ if lane.step_s > (1.5 * self.lanes[0].step_s).min(CHOPPY_STEP_S) => Some("choppy"),
             VISIBLE_S.. => Some("shivers"),
             ALIKE_S.. => Some("jerks"),
             _ => None,
@@ -148,7 +151,8 @@ impl Lanes {
         stage.take_left(6.0);
         canvas.fill(stage, PANEL);
         let mut rest = stage.narrowed(8.0);
-        let pitch = (0.243 * rest.height).floor();
+        rest.take_bottom(6.0);
+        let pitch = (rest.height / self.lanes.len() as f32).floor();
         for lane in &self.lanes {
             let mut track = rest.take_top(pitch);
             track.take_top((0.08 * pitch).floor());
@@ -168,7 +172,7 @@ impl Lanes {
     }
 
     fn label(&self, canvas: &mut Canvas, mut line: Rect, lane: &Lane) {
-        let is_wide = line.width >= 760.0;
+        let is_wide = canvas.is_wide();
         let (plain, strong) =
             if is_wide { (Font::Body, Font::Strong) } else { (Font::Small, Font::Small) };
         let (word, colour) = self.fault(lane).map_or(("smooth", GREEN), |word| (word, ORANGE));

@@ -3,10 +3,10 @@
 
 use std::num::NonZeroU32;
 
-use steadyframe::{Rate, Settings};
+use steadyframe::{Motion, Rate, Settings};
 
 use super::city;
-use crate::draw::palette::{BACKDROP, CAP, DIM, GREEN, ORANGE, PANEL, WELL, WHITE, mix};
+use crate::draw::palette::{BACKDROP, DIM, GREEN, ORANGE, PANEL, WELL, WHITE, mix};
 use crate::draw::{Canvas, Colour, Font, Rect};
 
 /// What the frame rate is divided by in each leg.
@@ -72,6 +72,8 @@ impl Race {
         Settings {
             target: Rate::from_hz(asked.target.hz() / f64::from(divisor)).unwrap_or(Rate::MIN),
             swap_interval: NonZeroU32::new(interval).unwrap_or(NonZeroU32::MIN),
+            // The race has its own car for any other motion.
+            motion: Motion::Delta,
             ..asked
         }
     }
@@ -83,6 +85,7 @@ impl Race {
     pub fn draw(&self, canvas: &mut Canvas, mut stage: Rect, sky: Colour) {
         let height = (0.37 * stage.height).clamp(44.0, 110.0).round();
         let mut road = stage.take_bottom(2.0 * height);
+        // The road takes the place of the city's own street.
         canvas.clipped(stage, |canvas| {
             city::draw(canvas, Rect { height: stage.height + 9.0, ..stage }, 0.0, sky)
         });
@@ -135,8 +138,8 @@ fn draw_car(canvas: &mut Canvas, area: Rect, colour: Colour) {
         ([3.0, 1.0, 11.0, 2.0], colour),
         ([0.0, 3.0, 19.0, 1.0], colour),
         ([0.0, 4.0, 20.0, 2.5], colour),
-        ([4.0, 1.0, 4.0, 2.0], CAP),
-        ([9.0, 1.0, 4.0, 2.0], CAP),
+        ([4.0, 1.0, 4.0, 2.0], WELL),
+        ([9.0, 1.0, 4.0, 2.0], WELL),
         ([3.0, 5.0, 3.0, 3.0], BACKDROP),
         ([14.0, 5.0, 3.0, 3.0], BACKDROP),
         ([4.0, 6.0, 1.0, 1.0], DIM),
