@@ -13,64 +13,49 @@ const CROSSINGS_PER_S: f64 = 6.0;
 /// The first picture has it in the open.
 const FIRST_PLACE: f64 = 0.3;
 const TOWER_SHARE: f32 = 0.16;
-/// How much is left of the previous picture below the beam. Any more would pass for a tear.
-const AFTERGLOW: f32 = 0.16;
+/// The brightness of the rows that the beam has yet to send.
+const UNSENT: f32 = 0.4;
 
+/// Above the beam is what it has sent. Below it is the rest of the frame that it is reading.
 pub fn draw(canvas: &mut Canvas, area: Rect, pane: &Pane) {
-    let mut scans = pane.scans();
-    let Some(scan) = scans.next() else { return };
-    let mut below = area;
-    let above = below.take_top((pane.row_at(scan, pane.now).min(1.0) as f32 * area.height).round());
-    let screen = Screen { area, pane };
-    canvas.clipped(above, |canvas| screen.picture(canvas, scan, 1.0));
-    canvas.clipped(below, |canvas| {
-        screen.picture(canvas, scans.next().unwrap_or(scan), AFTERGLOW);
-        canvas.fill(Rect { height: 2.0, ..below }, WHITE);
-    });
-    for y in pane.bands(scan).skip(1).map(|band| screen.y_of(&band)).filter(|&y| y <= below.y) {
-        mark_tear(canvas, area, y);
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Screen<'a> {
-    area: Rect,
-    pane: &'a Pane,
-}
-
-impl Screen<'_> {
-    fn picture(self, canvas: &mut Canvas, scan: Timestamp, glow: f32) {
-        let (area, shade) = (self.area, |colour| mix(WELL, colour, glow));
-        canvas.fill(area, shade(VIOLET));
-        let mut bands = self.pane.bands(scan).peekable();
-        while let Some(band) = bands.next() {
-            let (y, bottom) =
-                (self.y_of(&band), bands.peek().map_or(area.bottom(), |next| self.y_of(next)));
-            canvas.clipped(Rect { y, height: bottom - y, ..area }, |canvas| {
-                for place in self.places(band.drawn_for_s) {
-                    tower(canvas, place, shade(BACKDROP), shade(LAMP));
-                }
-                if glow == 1.0 && self.pane.has_vsync() {
-                    self.places(band.shown_s).into_iter().for_each(|place| outline(canvas, place));
-                }
-            });
+    let Some(scan) = pane.scans().next() else { return };
+    let y_of = |row: f64| (area.y + row.min(1.0) as f32 * area.height).round();
+    let rows = |from: f64, to: f64| Rect { y: y_of(from), height: y_of(to) - y_of(from), ..area };
+    let beam = pane.row_at(scan, pane.now);
+    let mut bands = pane.bands(scan).take_while(|band| band.top <= beam).peekable();
+    while let Some(band) = bands.next() {
+        let sent = rows(band.top, bands.peek().map_or(beam, |next| next.top));
+        canvas.clipped(sent, |canvas| picture(canvas, area, pane, band, 1.0));
+        if bands.peek().is_none() {
+            canvas.clipped(rows(beam, 1.0), |canvas| picture(canvas, area, pane, band, UNSENT));
+        }
+        if band.top > 0.0 {
+            mark_tear(canvas, area, sent.y);
         }
     }
+    canvas.fill(Rect { height: 2.0, ..rows(beam, 1.0) }.within(area), WHITE);
+}
 
-    fn y_of(self, band: &Band) -> f32 {
-        (self.area.y + band.top as f32 * self.area.height).round()
+fn picture(canvas: &mut Canvas, area: Rect, pane: &Pane, band: Band, brightness: f32) {
+    let shade = |colour| mix(BACKDROP, colour, brightness);
+    canvas.fill(area, shade(VIOLET));
+    for place in places(area, band.drawn_for_s) {
+        tower(canvas, place, shade(LAMP));
     }
-
-    /// Where the tower is at that moment. It comes in at the left as it leaves at the right.
-    fn places(self, moment_s: f64) -> [Rect; 2] {
-        let (area, phase) = (self.area, (FIRST_PLACE + moment_s * CROSSINGS_PER_S).fract() as f32);
-        let width = (TOWER_SHARE * area.width).round();
-        [phase, phase - 1.0].map(|it| Rect { x: (area.x + it * area.width).round(), width, ..area })
+    for place in places(area, band.shown_s).into_iter().filter(|_| pane.has_vsync()) {
+        outline(canvas, place, shade(WHITE));
     }
 }
 
-fn tower(canvas: &mut Canvas, place: Rect, wall: Colour, lamp: Colour) {
-    canvas.fill(place, wall);
+/// Where the tower is at that moment. It comes in at the left as it leaves at the right.
+fn places(area: Rect, moment_s: f64) -> [Rect; 2] {
+    let phase = (FIRST_PLACE + moment_s * CROSSINGS_PER_S).fract() as f32;
+    let width = (TOWER_SHARE * area.width).round();
+    [phase, phase - 1.0].map(|it| Rect { x: (area.x + it * area.width).round(), width, ..area })
+}
+
+fn tower(canvas: &mut Canvas, place: Rect, lamp: Colour) {
+    canvas.fill(place, BACKDROP);
     let side = (place.width / 7.0).round().max(2.0);
     for floor in 0..(place.height / (2.5 * side)) as u32 {
         for x in [place.x + 1.5 * side, place.right() - 2.5 * side] {
@@ -81,10 +66,10 @@ fn tower(canvas: &mut Canvas, place: Rect, wall: Colour, lamp: Colour) {
 }
 
 /// Dashes on both sides of where the tower belongs.
-fn outline(canvas: &mut Canvas, place: Rect) {
+fn outline(canvas: &mut Canvas, place: Rect, colour: Colour) {
     for dash in 0..(place.height / 10.0).ceil() as u32 {
         for x in [place.x - 2.0, place.right()] {
-            canvas.fill(Rect::new(x, place.y + 10.0 * dash as f32, 2.0, 6.0), WHITE);
+            canvas.fill(Rect::new(x, place.y + 10.0 * dash as f32, 2.0, 6.0), colour);
         }
     }
 }
