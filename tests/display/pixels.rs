@@ -160,6 +160,7 @@ fn opengl_es_draws_the_same_picture() {
 /// The left edge and the rows of the screens in the top row of `compare`, at its default size.
 const SCREEN_LEFTS: [usize; 2] = [25, 337];
 const SCREEN_ROWS: Range<usize> = 68..174;
+const BEAM_ROWS: usize = 2;
 
 /// A mark covers the rows on both sides of its tear.
 fn tear_rows(image: &Image, pane: usize) -> Vec<usize> {
@@ -206,12 +207,18 @@ fn compare_tears_where_the_simulator_does_and_never_under_vsync() {
             let row = &image.row(y)[SCREEN_LEFTS[pane] + 16..][..250];
             (row.iter().position(|&it| it == BACKDROP), row.iter().rposition(|&it| it == BACKDROP))
         };
-        for y in expected.into_iter().filter(|&y| y > SCREEN_ROWS.start) {
+        for y in expected
+            .into_iter()
+            .filter(|&y| y > SCREEN_ROWS.start && y < SCREEN_ROWS.end - BEAM_ROWS)
+        {
             assert_ne!(tower(1, y), tower(1, y - 1), "the tower breaks at the tear");
             tears += 1;
         }
         assert!(tear_rows(&image, 0).is_empty() && tower(0, SCREEN_ROWS.start).0.is_some());
-        assert!(SCREEN_ROWS.into_iter().all(|y| tower(0, y) == tower(0, SCREEN_ROWS.start)));
+        assert!(
+            (SCREEN_ROWS.start..SCREEN_ROWS.end - BEAM_ROWS)
+                .all(|y| tower(0, y) == tower(0, SCREEN_ROWS.start))
+        );
         refresh = refresh + period;
     }
     assert!(tears >= 4);

@@ -21,7 +21,8 @@ pub enum Action {
     Fullscreen,
     Hud,
     Help,
-    Quit,
+    /// Out of whatever is open, or else out of the program.
+    Back,
 }
 
 /// Each with the text of its key cap, and its keys.
@@ -46,7 +47,7 @@ const KEYS: &[(Action, &str, &[Key<&str>])] = &[
     (Action::Fullscreen, "F", &[Character("f"), Named(NamedKey::F11)]),
     (Action::Hud, "Tab", &[Named(NamedKey::Tab)]),
     (Action::Help, "H", &[Character("h"), Character("?"), Named(NamedKey::F1)]),
-    (Action::Quit, "Esc", &[Named(NamedKey::Escape)]),
+    (Action::Back, "Esc", &[Named(NamedKey::Escape)]),
 ];
 
 impl Action {

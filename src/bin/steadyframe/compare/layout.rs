@@ -23,7 +23,7 @@ const HELP: &[Hint] = &[
     keys::TARGET,
     keys::LOAD,
     keys::FULLSCREEN,
-    keys::QUIT,
+    keys::BACK,
 ];
 
 pub fn draw(canvas: &mut Canvas, compare: &Compare, is_paused: bool) {
@@ -33,7 +33,7 @@ pub fn draw(canvas: &mut Canvas, compare: &Compare, is_paused: bool) {
     let gap = if is_roomy { 9.0 } else { 4.0 };
     let mut rest = if is_roomy { window.inset(12.0).narrowed(4.0) } else { window.inset(5.0) };
     key_strip(canvas, rest.take_bottom(keys::STRIP_HEIGHT), compare, is_paused);
-    heading(canvas, rest.take_top(18.0), compare, is_roomy);
+    heading(canvas, rest.take_top(18.0), compare, is_paused);
     rest.take_top(gap);
     rest.take_bottom(gap);
     if compare.is_help_shown {
@@ -51,19 +51,21 @@ pub fn draw(canvas: &mut Canvas, compare: &Compare, is_paused: bool) {
     }
 }
 
-fn heading(canvas: &mut Canvas, line: Rect, compare: &Compare, is_roomy: bool) {
-    let (font, slower) =
-        (if is_roomy { Font::Body } else { Font::Small }, (10.0 / compare.speed).round() / 10.0);
-    let slower =
-        fmt::from_fn(|f| if slower > 1.0 { write!(f, ", {slower}× slower") } else { Ok(()) });
-    let words = format_args!("Simulated at {}{slower}", compare.setup.refresh);
-    let line = canvas.text(line, font.in_colour(DIM).right(), words);
-    let lesson = match is_roomy {
-        true => {
-            "The white beam redraws each screen from the top down. Dashes show where a whole tower belongs."
-        }
-        false => "The white line is the beam.",
+fn heading(canvas: &mut Canvas, line: Rect, compare: &Compare, is_paused: bool) {
+    let (font, lesson) = match canvas.is_wide() {
+        true => (
+            Font::Body,
+            "The white beam redraws each screen from the top. Under vsync, dashes show where the tower belongs.",
+        ),
+        false => (Font::Small, "The white line is the beam."),
     };
+    let speed = fmt::from_fn(|f| match (10.0 / compare.speed).round() / 10.0 {
+        _ if is_paused => f.write_str("paused"),
+        1.0 => f.write_str("at full speed"),
+        times => write!(f, "{times}× slower"),
+    });
+    let words = format_args!("Simulated {}, {speed}", compare.setup.refresh);
+    let line = canvas.text(line, font.in_colour(DIM).right(), words);
     canvas.text(line, font.in_colour(WHITE), lesson);
 }
 
@@ -97,7 +99,7 @@ fn card(canvas: &mut Canvas, area: Rect, pane: &Pane, is_roomy: bool) {
     if is_roomy {
         title = canvas.text(title, dim.right(), format_args!("   {fps:.1} fps"));
         if tears_per_s > 0.0 {
-            canvas.text(title, warning.right(), format_args!("{tears_per_s:.0} tears a second"));
+            canvas.text(title, warning.right(), format_args!("{tears_per_s:.0} tears/s"));
         }
         let line = canvas.text(
             rest.take_bottom(LINE),
@@ -113,7 +115,10 @@ fn card(canvas: &mut Canvas, area: Rect, pane: &Pane, is_roomy: bool) {
     } else {
         canvas.text(rest.take_bottom(LINE), dim, latency);
         canvas.text(rest.take_bottom(LINE), error_style, format_args!("error {error}"));
-        canvas.text(rest.take_bottom(LINE + 2.0), dim, format_args!("{fps:.1} fps"));
+        let line = canvas.text(rest.take_bottom(LINE + 2.0), dim, format_args!("{fps:.1} fps"));
+        if tears_per_s > 0.0 {
+            canvas.text(line, warning, "  tears");
+        }
     }
     screen::draw(canvas, rest, pane);
 }

@@ -121,6 +121,10 @@ impl View for Compare {
         layout::draw(canvas, self, schedule.is_paused());
     }
 
+    fn way_back(&self) -> Option<Action> {
+        self.is_help_shown.then_some(Action::Help)
+    }
+
     fn act(&mut self, action: Action, schedule: &mut Schedule) {
         let mut setup = self.setup;
         match action {

@@ -33,7 +33,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, pane: &Pane) {
             mark_tear(canvas, area, sent.y);
         }
     }
-    canvas.fill(Rect { height: 2.0, ..rows(beam, 1.0) }.within(area), WHITE);
+    canvas.fill(Rect { y: y_of(beam).min(area.bottom() - 2.0), height: 2.0, ..area }, WHITE);
 }
 
 fn picture(canvas: &mut Canvas, area: Rect, pane: &Pane, band: Band, brightness: f32) {

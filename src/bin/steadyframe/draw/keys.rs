@@ -17,7 +17,7 @@ pub const TARGET: Hint = (Action::TARGET, &"Lower or raise the target frame rate
 pub const LOAD: Hint = (Action::LOAD, &"Take off or add 2 ms of work in each frame");
 pub const PAUSE: Hint = (&[Action::Pause], &"Pause or go on");
 pub const FULLSCREEN: Hint = (&[Action::Fullscreen], &"Enter or leave fullscreen");
-pub const QUIT: Hint = (&[Action::Quit], &"Quit");
+pub const BACK: Hint = (&[Action::Back], &"Close what is open, or quit");
 
 /// The way to the help, and as many of `hints` as fit.
 pub fn strip(canvas: &mut Canvas, mut line: Rect, hints: &[Hint], is_help_shown: bool) {
@@ -38,7 +38,7 @@ pub fn help(canvas: &mut Canvas, area: Rect, hints: &[Hint]) {
     canvas.panel(area);
     let (columns, font) = if canvas.is_wide() { (2, Font::Body) } else { (1, Font::Small) };
     let rows = hints.len().div_ceil(columns);
-    let pitch = ((area.height - 6.0) / rows as f32).min(40.0).floor();
+    let pitch = ((area.height - 6.0) / rows as f32).min(40.0);
     let mut table = area.narrowed(0.03 * area.width);
     table.take_top(((area.height - pitch * rows as f32) / 2.0).floor());
     let width = table.width / columns as f32;
@@ -46,7 +46,7 @@ pub fn help(canvas: &mut Canvas, area: Rect, hints: &[Hint]) {
         let mut column = table.take_left(width);
         for &(actions, words) in hints {
             let mut line = column.take_top(pitch);
-            let height = (pitch - 1.0).min(STRIP_HEIGHT);
+            let height = (pitch - 2.0).min(STRIP_HEIGHT);
             caps(canvas, line.take_left(60.0).of_height(height), actions, PANEL);
             canvas.text(line, font.in_colour(WHITE), words);
         }

@@ -53,12 +53,15 @@ impl Canvas {
 
     /// The same on two lines, if it needs them and `area` has room.
     pub fn paragraph(&mut self, mut area: Rect, style: Style, text: impl Display) {
-        let Range { mut start, end } = self.format(text);
+        let mut start = self.format(text).start;
         let (pitch, all) = (style.font.line_points(), &self.text[start..]);
-        let fits = |length| self.atlas.width_points(style.font, &all[..length]) <= area.width;
+        let fits = |part: &str| self.atlas.width_points(style.font, part) <= area.width;
+        let spaces = all.rmatch_indices(' ').map(|it| it.0).filter(|&at| fits(&all[..at]));
+        let after_sentence =
+            spaces.clone().find(|&at| all[..at].ends_with('.') && fits(&all[at..]));
         if area.height >= 2.0 * pitch
-            && !fits(end - start)
-            && let Some(length) = all.rmatch_indices(' ').map(|it| it.0).find(|&it| fits(it))
+            && !fits(all)
+            && let Some(length) = after_sentence.or(spaces.clone().next())
         {
             self.set(area.take_top(pitch), style, start..start + length);
             start += length + 1;

@@ -6,6 +6,7 @@ use steadyframe::analysis::Headline;
 use steadyframe::{Limiter, Mode, Motion, Reason, Schedule};
 
 use super::Live;
+use super::graph::Timing;
 use super::pace::Pace;
 use super::scenes::Scene;
 use crate::draw::Colour;
@@ -20,7 +21,7 @@ impl Live {
             _ if schedule.is_paused() => (DIM, Some("Paused.")),
             _ if verdict.is_fault() && wants_vsync => (ORANGE, None),
             false if schedule.can_tear() => (ORANGE, Some("May tear: frames ignore the monitor.")),
-            false => (ORANGE, Some("Would tear: frames ignore the monitor.")),
+            false => (ORANGE, Some("Would tear, but this desktop hides real tears.")),
             true if verdict == Headline::default() => (DIM, Some("Frames wait for the monitor.")),
             true => (GREEN, None),
         };
@@ -69,7 +70,7 @@ impl Live {
                 "The monitor is faster than the target, so auto chose limiter + vsync."
             }
             (Mode::Auto, _) => return write!(f, "Auto chose {pace}, as {reason}."),
-            (Mode::Vsync, _) => "Vsync makes each frame wait for the monitor's next refresh.",
+            (Mode::Vsync, _) => "Vsync makes each frame wait for a refresh of the monitor.",
             (Mode::Limiter, _) if self.asked.limiter == Limiter::SleepMs => {
                 "This limiter sleeps whole milliseconds, so it runs fast."
             }
@@ -86,6 +87,9 @@ impl Live {
             }
             (Motion::RawDelta, _) => f.write_str(" Motion is by the raw delta, noise and all."),
             _ if self.status.reason == Reason::VsyncForced => Ok(()),
+            (_, pace) if pace.waits_for_monitor() && self.history.count(Timing::Late) > 0 => {
+                write!(f, " The {things} stay whole, but jerk at each orange bar.")
+            }
             (_, Pace::Vsync | Pace::LimiterWithVsync) => {
                 write!(f, " The {things} stay whole. Press 3 to see them tear.")
             }
@@ -93,20 +97,20 @@ impl Live {
                 write!(f, " The {things} can tear, most surely in fullscreen (F).")
             }
             _ if self.readings.time.fps() > 2.0 * super::pace::refresh_hz(self.status) => {
-                write!(f, " Several frames share each refresh, so the {things} break in steps.")
+                write!(f, " Each refresh shows slices of many frames, so the {things} lean.")
             }
             _ => write!(f, " A new frame takes over part-way down, and breaks the {things}."),
         }
     }
 
     fn of_lanes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Follow one block with your eyes. The figures are modelled. ")?;
+        f.write_str("Follow the stripes with your eyes. The figures are modelled. ")?;
         let is_each_refresh =
             Pace::of(self.status) == Pace::Vsync && self.asked.swap_interval.get() == 1;
         match self.lanes.alike() {
             _ if !is_each_refresh => f.write_str("This pacing adds its own judder to every lane."),
             Some([a, b]) => write!(f, "Here the {a} and {b} lanes agree."),
-            None => f.write_str("The top block should glide."),
+            None => f.write_str("The top ones should glide."),
         }
     }
 }

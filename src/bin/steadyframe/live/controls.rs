@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use steadyframe::sim::Load;
 use steadyframe::{Mode, Schedule};
 
 use super::Live;
@@ -31,7 +32,7 @@ pub const HELP: &[Hint] = &[
     keys::PAUSE,
     keys::FULLSCREEN,
     (&[Action::Hud], &"Show the scene alone, or all of this"),
-    keys::QUIT,
+    keys::BACK,
 ];
 
 impl Live {
@@ -60,7 +61,7 @@ impl Live {
             (None, Action::Pause) => schedule.set_paused(!schedule.is_paused()),
             (None, Action::Hud) => self.is_hud_shown = !self.is_hud_shown,
             (None, Action::Help) => self.is_help_shown = !self.is_help_shown,
-            (None, Action::Refresh(_) | Action::Step | Action::Fullscreen | Action::Quit) => {}
+            (None, Action::Refresh(_) | Action::Step | Action::Fullscreen | Action::Back) => {}
         }
         schedule.set_settings(self.pacing());
     }
@@ -75,8 +76,10 @@ impl Live {
 
     fn toggle_compare(&mut self, schedule: &mut Schedule) {
         if self.compare.take().is_none() {
+            let (usual, load) = (Setup::default(), Load { hitch: None, ..self.workload.load });
+            let load = if load == Load::default() { usual.load } else { load };
             self.compare =
-                Some(Compare::in_window(Setup { target: self.asked.target, ..Setup::default() }));
+                Some(Compare::in_window(Setup { target: self.asked.target, load, ..usual }));
         }
         schedule.set_paused(false);
         // Setting up its simulations takes a while, which is no stutter of the desktop's.

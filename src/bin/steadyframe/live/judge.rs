@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use steadyframe::Reason;
 use steadyframe::analysis::{Headline, Stream, Verdict};
 use steadyframe::log::{Recording, Row};
 
@@ -73,7 +74,8 @@ impl Judge {
 }
 
 fn is_of_one_run(before: &Row, row: &Row) -> bool {
-    (before.frame + 1, before.mode, before.target_hz) == (row.frame, row.mode, row.target_hz)
+    let pacing = |it: &Row| (it.mode, it.target_hz, it.reason == Reason::SteppedDown);
+    before.frame + 1 == row.frame && pacing(before) == pacing(row)
 }
 
 #[cfg(test)]

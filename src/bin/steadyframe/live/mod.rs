@@ -254,6 +254,13 @@ impl View for Live {
         self.obey(action, schedule);
     }
 
+    fn way_back(&self) -> Option<Action> {
+        match &self.compare {
+            Some(compare) => compare.way_back().or(Some(Action::Compare)),
+            None => self.is_help_shown.then_some(Action::Help),
+        }
+    }
+
     fn idle(&mut self, schedule: &mut Schedule) -> Result<()> {
         self.between_frames(schedule, SystemClock.now())
     }

@@ -6,7 +6,7 @@
 use steadyframe::{Schedule, Settings};
 
 use super::pace::{self, Pace};
-use crate::draw::palette::{BACKDROP, ORANGE};
+use crate::draw::palette::{BACKDROP, ORANGE, RULE};
 use crate::draw::{Canvas, Font, Rect, mark_tear};
 
 /// Nothing tells where a bare monitor's beam would be, so it starts where a tear is plain to see.
@@ -88,7 +88,8 @@ impl Tears {
         // It stays in a corner, since tears can move too fast for a label to be read.
         let words = if self.rows_per_frame < 0.5 { "modelled tears" } else { "modelled tear" };
         let width = canvas.width_of(Font::Small, words) + 38.0;
-        let mut label = Rect::new(stage.right() - 24.0 - width, stage.y, width, 21.0);
+        let mut label = Rect::new(stage.right() - 24.0 - width, stage.y + 6.0, width, 20.0);
+        canvas.fill(label.inset(-1.0), RULE);
         canvas.fill(label, BACKDROP);
         canvas.fill(label.take_left(30.0).narrowed(7.0).of_height(2.0), ORANGE);
         canvas.text(label, Font::Small.in_colour(ORANGE), words);

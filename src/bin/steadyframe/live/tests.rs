@@ -164,6 +164,17 @@ fn the_graph_names_both_sides_of_a_change_and_says_when_it_estimates() {
 }
 
 #[test]
+fn escape_closes_one_thing_at_a_time() {
+    let mut run = Run::new(Scene::City, wayland());
+    [Action::Help, Action::Compare, Action::Help].into_iter().for_each(|action| run.act(action));
+    for action in [Action::Help, Action::Compare, Action::Help] {
+        assert_eq!(run.live.way_back(), Some(action));
+        run.act(action);
+    }
+    assert_eq!(run.live.way_back(), None);
+}
+
+#[test]
 fn compare_opens_in_the_window_and_gives_the_pacing_back() {
     let mut run = Run::new(Scene::City, wayland());
     run.act(Action::Mode(Mode::Uncapped));

@@ -144,7 +144,10 @@ impl Open {
         let window = &self.stage.window.window;
         match action {
             None => return,
-            Some(Action::Quit) => event_loop.exit(),
+            Some(Action::Back) => match view.way_back() {
+                Some(action) => view.act(action, self.stage.pacer.schedule_mut()),
+                None => event_loop.exit(),
+            },
             Some(Action::Fullscreen) => fullscreen::toggle(window),
             Some(action) => view.act(action, self.stage.pacer.schedule_mut()),
         }

@@ -24,6 +24,11 @@ pub trait View {
 
     fn act(&mut self, _: Action, _: &mut Schedule) {}
 
+    /// What closes the help or whatever else is open, if anything is.
+    fn way_back(&self) -> Option<Action> {
+        None
+    }
+
     /// Runs between frames, and several times a second while there are none.
     fn idle(&mut self, _: &mut Schedule) -> Result<()> {
         Ok(())

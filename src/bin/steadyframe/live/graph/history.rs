@@ -12,6 +12,8 @@ pub const SPAN_MS: f64 = 10_000.0;
 const SLOT_MS: f64 = 10.0;
 /// A step that is this near a whole number of refreshes is that number.
 const ROUNDING: f64 = 0.005;
+/// A compositor's clock can make a frame seem this many times as long as it was.
+const NOISE: f64 = 1.08;
 
 pub struct History {
     /// Oldest first.
@@ -28,12 +30,25 @@ pub struct Bar {
     pub at_ms: f64,
     /// Since the frame before it reached the screen.
     pub lasted_ms: f64,
-    /// The same, but the mean step for a frame that kept to a plan of longer and shorter ones.
+    /// The same, but the mean step for a frame that kept to a cadence.
     pub evened_ms: f64,
+    pub timing: Timing,
+    /// As the pacer counts them, which is only where it meant a frame for a refresh.
     pub missed_refreshes: u32,
     pub waits_for_monitor: bool,
     pub is_measured: bool,
     pub asked: Asked,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Timing {
+    Even,
+    /// Longer than the mean step, as planned, and animated for that.
+    Cadence,
+    /// Longer than the step that it was animated for, only because the rate does not fit the monitor's.
+    Judder,
+    Late,
 }
 
 /// A change in this leaves a mark.
@@ -49,6 +64,7 @@ impl Bar {
             at_ms: self.at_ms,
             lasted_ms: self.lasted_ms.max(later.lasted_ms),
             evened_ms: self.evened_ms.max(later.evened_ms),
+            timing: self.timing.max(later.timing),
             missed_refreshes: self.missed_refreshes + later.missed_refreshes,
             ..later
         }
@@ -59,6 +75,10 @@ impl History {
     pub fn new() -> Self {
         let bars = VecDeque::with_capacity((SPAN_MS / SLOT_MS) as usize + 2);
         Self { bars, previous: None, spare_refreshes: 0.0 }
+    }
+
+    pub fn count(&self, timing: Timing) -> usize {
+        self.bars.iter().filter(|bar| bar.timing == timing).count()
     }
 
     /// Takes a frame whose feedback has had time to come.
@@ -92,14 +112,14 @@ impl History {
             lasted_ms = period_ms * self.composited(lasted_ms / period_ms);
         }
         let step_ms = pace::step_ms(status);
-        let (missed_refreshes, is_as_planned) =
-            judge(frame, lasted_ms / period_ms, step_ms / period_ms);
+        let (timing, is_as_planned) = judge(frame, lasted_ms / period_ms, step_ms / period_ms);
         let has_target = matches!(settings.mode, Mode::Auto | Mode::Limiter);
         (lasted_ms > 0.0).then_some(Bar {
             at_ms: frame.display.ns_since(Timestamp::ZERO) / 1e6,
             lasted_ms,
             evened_ms: if is_as_planned { step_ms } else { lasted_ms },
-            missed_refreshes,
+            timing,
+            missed_refreshes: frame.missed_refreshes,
             waits_for_monitor,
             is_measured: is_measured(frame),
             asked: Asked {
@@ -117,18 +137,19 @@ impl History {
     }
 }
 
-/// The refreshes that a frame missed, and whether it kept to a plan. Both spans are in refreshes.
-fn judge(frame: &FrameRecord, lasted: f64, step: f64) -> (u32, bool) {
+/// A frame's timing, and whether it kept to a plan. Both spans are in refreshes.
+fn judge(frame: &FrameRecord, lasted: f64, step: f64) -> (Timing, bool) {
     // A step between two numbers of refreshes takes each of them in turn.
     let allowed = (step + ROUNDING).floor()..=(step - ROUNDING).ceil().max(1.0);
-    match frame.planned_step {
-        Some(_) => (
-            frame.missed_refreshes,
-            frame.missed_refreshes == 0 && allowed.contains(&lasted.round()),
-        ),
-        // The pacer counts no misses for a frame that it meant for no refresh.
-        None => ((lasted.round() - allowed.end()) as u32, false),
-    }
+    let has_plan = frame.planned_step.is_some();
+    let timing = match has_plan {
+        true if frame.missed_refreshes > 0 => Timing::Late,
+        false if lasted.round() > *allowed.end() => Timing::Late,
+        _ if lasted <= NOISE * step.max(1.0) || allowed.start() >= allowed.end() => Timing::Even,
+        true => Timing::Cadence,
+        false => Timing::Judder,
+    };
+    (timing, has_plan && timing != Timing::Late && allowed.contains(&lasted.round()))
 }
 
 #[cfg(test)]
@@ -167,6 +188,7 @@ mod tests {
         for (change, is_measured) in changes.into_iter().zip([true, false]) {
             let bars = bars(Mode::Limiter, [59.0, 60.0], change);
             assert_eq!(bars.iter().filter(|it| it.evened_ms > 33.0).count(), 10);
+            assert!(bars.iter().all(|it| (it.timing == Timing::Judder) == (it.evened_ms > 33.0)));
             assert!(bars.iter().all(|it| it.is_measured == is_measured));
         }
     }
@@ -178,7 +200,7 @@ mod tests {
             assert!(bars.len() > 500 && bars.iter().any(|it| it.lasted_ms > 18.0));
             for bar in bars {
                 assert!(
-                    bar.missed_refreshes == 0 && (bar.evened_ms - 16.67).abs() < 0.01,
+                    bar.timing <= Timing::Cadence && (bar.evened_ms - 16.67).abs() < 0.01,
                     "{refresh_hz}: {bar:?}"
                 );
             }
@@ -194,10 +216,10 @@ mod tests {
         for mode in [Mode::Auto, Mode::Vsync, Mode::Limiter, Mode::Uncapped] {
             let bars = bars(mode, [60.0, 60.0], hitch);
             assert!(
-                bars.iter().all(|it| (it.missed_refreshes > 0) == (it.lasted_ms > 45.0)),
+                bars.iter().all(|it| (it.timing == Timing::Late) == (it.lasted_ms > 45.0)),
                 "{mode:?}"
             );
-            assert_eq!(bars.iter().filter(|it| it.missed_refreshes > 0).count(), 5, "{mode:?}");
+            assert_eq!(bars.iter().filter(|it| it.timing == Timing::Late).count(), 5, "{mode:?}");
         }
     }
 }

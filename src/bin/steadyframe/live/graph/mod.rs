@@ -7,8 +7,8 @@ use std::fmt::{self, Display};
 use super::readings::Screen;
 use crate::draw::palette::{DIM, GREEN, KEY_CAP, ORANGE, PANEL, RULE, SKY, WHITE, mix};
 use crate::draw::{Canvas, Font, Rect};
-pub use history::History;
 use history::{Asked, Bar, SPAN_MS};
+pub use history::{History, Timing};
 
 const PITCH: f32 = 4.0;
 const LINE: f32 = 15.0;
@@ -23,6 +23,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, history: &History, screen: Screen, 
     canvas.panel(area);
     let mut rest = area.inset(if canvas.is_tall() { 8.0 } else { 3.0 }).narrowed(4.0);
     heading(canvas, rest.take_top(LINE), history, screen);
+    rest.take_top(if canvas.is_tall() { 3.0 } else { 0.0 });
     let axis = rest.take_left(52.0);
     let labels = rest.take_top(LINE);
 
@@ -70,32 +71,46 @@ fn unit_ms(history: &History, step_ms: f64) -> f64 {
 
 fn heading(canvas: &mut Canvas, mut line: Rect, history: &History, screen: Screen) {
     let (style, is_wide) = (Font::Small.in_colour(DIM), canvas.is_wide());
-    let missed: u32 = history.bars.iter().map(|bar| bar.missed_refreshes).sum();
-    if missed > 0 {
-        let plural = if missed == 1 { "" } else { "es" };
-        let words = format_args!("   {missed} missed refresh{plural}");
-        line = canvas.text(line, Font::Small.in_colour(ORANGE).right(), words);
+    let (missed, late) = (
+        history.bars.iter().map(|bar| bar.missed_refreshes as usize).sum(),
+        history.count(Timing::Late),
+    );
+    if late > 0 {
+        let warning = Font::Small.in_colour(ORANGE).right();
+        if is_wide {
+            // Its bar may be cut off.
+            let longest_ms = history.bars.iter().map(|bar| bar.lasted_ms).fold(0.0, f64::max);
+            line = canvas.text(line, warning, format_args!(", worst {longest_ms:.0} ms"));
+        }
+        let (count, [one, many]) = match missed {
+            0 => (late, ["late frame", "late frames"]),
+            _ => (missed, ["missed refresh", "missed refreshes"]),
+        };
+        line = canvas.text(
+            line,
+            warning,
+            format_args!("   {count} {}", if count == 1 { one } else { many }),
+        );
     }
     if is_wide && screen.is_measured {
         let Screen { error_ms, latency_ms, .. } = screen;
         let words = format_args!("animation error {error_ms:.2} ms    latency {latency_ms:.1} ms ");
         line = canvas.text(line, style.right(), words);
     }
-    let what = if is_wide {
-        "Time between frames on the screen, last 10 s"
-    } else {
-        "Frame times, last 10 s"
-    };
+    let what =
+        if is_wide { "Time between frames on screen, last 10 s" } else { "Frame times, last 10 s" };
     let measured = history.bars.iter().filter(|bar| bar.is_measured).count();
     let basis = match history.bars.back() {
         Some(latest) if !latest.is_measured || 2 * measured < history.bars.len() => " (estimated)",
         _ => "",
     };
     line = canvas.text(line, style, format_args!("{what}{basis}"));
-    if is_wide
-        && history.bars.iter().filter(|bar| has_pale_top(bar)).count() > history.bars.len() / 10
-    {
-        canvas.text(line, style, ". Pale tops are planned");
+    let notes = [
+        (Timing::Judder, ". Uneven bars are judder"),
+        (Timing::Cadence, ". Pale tops are planned"),
+    ];
+    if let Some((_, note)) = notes.into_iter().find(|it| is_wide && history.count(it.0) > 2) {
+        canvas.text(line, style, note);
     }
 }
 
@@ -163,18 +178,13 @@ impl Plot {
         let span = |ms, bottom: f32| {
             Rect::new(left, self.y_of(ms), x + self.pitch - 1.0 - left, bottom - self.y_of(ms))
         };
-        if bar.missed_refreshes > 0 {
+        if bar.timing == Timing::Late {
             return canvas.fill(span(bar.lasted_ms, self.area.bottom()), ORANGE);
         }
         let colour = if bar.waits_for_monitor { GREEN } else { SKY };
         canvas.fill(span(bar.evened_ms, self.area.bottom()), colour);
-        if has_pale_top(&bar) {
+        if bar.timing == Timing::Cadence {
             canvas.fill(span(bar.lasted_ms, self.y_of(bar.evened_ms)), mix(PANEL, RULE, 0.5));
         }
     }
-}
-
-/// Less is the noise of a compositor's clock.
-fn has_pale_top(bar: &Bar) -> bool {
-    bar.lasted_ms > 1.15 * bar.evened_ms
 }

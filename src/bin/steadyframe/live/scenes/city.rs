@@ -32,7 +32,7 @@ pub fn draw(canvas: &mut Canvas, mut stage: Rect, travel_s: f64, sky: Colour) {
     let street = stage.take_bottom((14.0 * size).round());
     let y_of = |height: f32| stage.bottom() - (height * stage.height).round();
     // The clear colour glows behind the skyline and fades above it, since a field of it would glare.
-    canvas.fade(Rect { height: 0.4 * stage.height, ..stage }, [mix(BACKDROP, sky, 0.4), sky]);
+    canvas.fade(Rect { height: 0.48 * stage.height, ..stage }, [mix(BACKDROP, sky, 0.22), sky]);
 
     // Below its lowest roof a row is one wall, which hides the rows behind it.
     let hidden_heights = [DISTANT[1].0.heights[0], 0.0];

@@ -16,8 +16,8 @@ const LOCKS_WITHIN: f64 = 0.005;
 const ALIKE_S: f64 = 1e-5;
 /// A mean error that the eye takes for a constant shiver.
 const VISIBLE_S: f64 = 0.001;
-/// Any rate under a film's.
-const CHOPPY_STEP_S: f64 = 1.0 / 23.5;
+/// At lower rates the eye sees each step.
+const CHOPPY_STEP_S: f64 = 1.0 / 35.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Loop {
@@ -40,8 +40,8 @@ impl Loop {
 
     fn how(self) -> &'static str {
         match self {
-            Self::Ours => "moved by our delta",
-            Self::PlainCap => "moved by the raw delta",
+            Self::Ours => "each frame drawn for its refresh",
+            Self::PlainCap => "a timer, and the usual delta time",
             Self::NearCap => "just under the refresh rate",
             Self::HalfRate => "a plain cap at half the rate",
         }
@@ -183,7 +183,7 @@ impl Lanes {
         );
 
         let (fps, error_ms) = ((10.0 / lane.step_s).round() / 10.0, self.error_s(lane) * 1e3);
-        let figures = format_args!("{fps} fps, animation error {error_ms:.2} ms");
+        let figures = format_args!("{fps} fps, mean error {error_ms:.2} ms");
         line = canvas.text(line, plain.in_colour(DIM).right(), figures);
         line = canvas.text(line, strong.in_colour(WHITE), lane.kind.name());
         if is_wide {
