@@ -9,9 +9,10 @@ use super::pace::{self, Pace};
 use crate::draw::palette::{BACKDROP, ORANGE, RULE};
 use crate::draw::{Canvas, Font, Rect, mark_tear};
 
-/// Nothing tells where a bare monitor's beam would be, so it starts where a tear is plain to see.
-const FIRST_ROW: f64 = 0.55;
-/// It stays there for this many frames, which are uneven after a change of pacing.
+/// Nothing tells where a bare monitor's beam would be, so it is here as the first frames begin. Their
+/// tears are then plain to see.
+const FIRST_ROW: f64 = 0.58;
+/// This many count as the first, since frames are uneven after a change of pacing.
 const SETTLING_FRAMES: u64 = 8;
 /// In points. Closer tears would differ by under a pixel, and slow the frames that they show.
 const CLOSEST: f32 = 10.0;
@@ -55,7 +56,9 @@ impl Tears {
         let rows_per_frame = step_s * pace::refresh_hz(status);
         let frames = before.map_or(0, |it| it.frames + 1);
         let settled = before.filter(|_| frames > SETTLING_FRAMES);
-        let row = settled.map_or(FIRST_ROW, |it| (it.row + rows_per_frame).fract());
+        let first_row =
+            FIRST_ROW + (last.work + last.swap).as_secs_f64() * pace::refresh_hz(status);
+        let row = settled.map_or(first_row, |it| it.row + rows_per_frame).fract();
         // A paused picture shows the tear that it would have in motion.
         let delta_s = if schedule.is_paused() { step_s } else { schedule.time().delta_secs() };
         Some(Self { settings, frames, row, rows_per_frame, delta_s })
