@@ -162,3 +162,13 @@ fn on_a_slower_monitor_it_steps_down_only_under_load_and_then_with_vsync() {
         assert_eq!(score.tears() == 0, fps < 50.0);
     }
 }
+
+#[test]
+fn it_steps_down_under_frame_callbacks_on_a_variable_monitor_which_misses_no_refresh() {
+    for seed in 0..10 {
+        let (blocking, variable_down_to) = (Blocking::Callback, Some(hz(20.0)));
+        let model =
+            Model { blocking, variable_down_to, load: between(4.0, 22.0), seed, ..monitor(60.0) };
+        assert_eq!(steady(model).schedule().status().reason, Reason::SteppedDown, "seed {seed}");
+    }
+}

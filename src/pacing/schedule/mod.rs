@@ -266,9 +266,10 @@ impl Schedule {
         let mut steady = if self.is_steady() { self.steady } else { Steady::default() };
         let mut frames = self.history.newest_first();
         if self.is_steady() {
-            // Under plain vsync, a queue can make up for slow frames.
+            // Under plain vsync, a queue can make up for slow frames. Frame callbacks allow none.
             let late = frames.filter(|it| it.record.missed_refreshes > 0).count() as f64;
             if self.choice.strategy != Strategy::Vsync
+                || self.throttle == Throttle::FrameCallback
                 || late > self.history.frames.len() as f64 * TOO_MANY
             {
                 steady.follow(self.needs(), self.target_step(), &self.steady_screen(), now);
