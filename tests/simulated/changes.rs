@@ -45,6 +45,24 @@ fn a_lapse_of_vsync_is_capped_and_vsync_comes_back() {
 }
 
 #[test]
+fn vsync_comes_back_after_a_compositor_has_hurried_the_first_frames() {
+    for (refresh, feedback) in
+        [60.0, 75.0].into_iter().flat_map(|hz| [(hz, PROMPT), (hz, Feedback::Absent)])
+    {
+        let model = Model {
+            blocking: Blocking::Callback,
+            compositor: Some(ms(2.0)),
+            feedback,
+            ..monitor(refresh)
+        };
+        let mut simulation = Simulation::new(Settings::default(), model);
+        simulation.machine_mut().lapse_for(secs(0.3));
+        assert_recovers(&mut simulation, 60.0);
+        assert_ne!(simulation.schedule().status().reason, Reason::VsyncIgnored);
+    }
+}
+
+#[test]
 fn a_blank_screen_leaves_no_trace() {
     for (refresh, fps, blank_s) in
         [(119.88, 59.94, 30.0), (60.0, 60.0, 120.0), (144.0, 60.0, 100.0)]

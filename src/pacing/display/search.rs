@@ -162,6 +162,17 @@ impl Display {
         }
     }
 
+    /// A compositor may hurry a new window's frames. Limited ones wait for no frame callback, so only a
+    /// second search can show that this is over.
+    pub fn retry_callbacks(&mut self) {
+        if matches!(self.vsync, Vsync::Ignored(_))
+            && self.probe.is_none()
+            && self.patience <= FIRST_PATIENCE
+        {
+            self.wanted = Some("the compositor may have stopped hurrying");
+        }
+    }
+
     /// Acts at once if frames have gained more on the monitor than a queue explains.
     pub(super) fn watch_room(&mut self, frame: &Frame) {
         let [outran_refreshes, outran_interval] = self.room.map(Room::is_outrun);

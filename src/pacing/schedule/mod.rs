@@ -238,6 +238,9 @@ impl Schedule {
         if self.throttle != Throttle::AnimationFrame {
             self.display.frame_ended(&self.history, &self.work, self.asked_step());
         }
+        if self.throttle == Throttle::FrameCallback {
+            self.display.retry_callbacks();
+        }
         let caution = if self.is_steady() { 1.0 } else { self.caution.quantile() };
         self.work = Work::of(self.history.newest_first(), &self.display.screen(), caution, now);
         self.follow_frames(now);
