@@ -78,7 +78,7 @@ impl Tears {
 
     /// `picture` draws the stage as it is so many seconds ahead.
     pub fn draw(self, canvas: &mut Canvas, stage: Rect, picture: impl Fn(&mut Canvas, f64)) {
-        let y_of = |row: f64| (stage.y + row as f32 * stage.height).round();
+        let y_of = |row: f64| stage.y + row as f32 * stage.height;
         let bands = || self.bands((CLOSEST / stage.height).into());
         for Band { top, bottom, ahead_s } in bands() {
             let rows = Rect { y: y_of(top), height: y_of(bottom) - y_of(top), ..stage };
