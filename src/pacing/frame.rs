@@ -31,6 +31,8 @@ pub(super) struct Frame {
     /// The longest call that may have waited for the monitor: the swap, the first draw call, or the
     /// wait for a frame callback.
     pub blocked: Range<Timestamp>,
+    /// Whether it began at a frame callback.
+    pub was_called_back: bool,
     /// When the GPU had finished the frame before, and this one.
     pub gpu_free: Timestamp,
     pub ready: Timestamp,

@@ -2,6 +2,7 @@
 //! completes. Missed refreshes and dropped frames are counted here, once.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::display::{DEEPEST_QUEUE, Screen};
 use super::frame::Frame;
@@ -30,6 +31,13 @@ pub(super) struct History {
     pub dropped_frames: u64,
     /// Among the frames that have left the ring.
     unseen_frames: u64,
+}
+
+/// A frame of which nothing more will be heard, and its neighbours.
+pub(super) struct Landed<'a> {
+    pub before: Option<&'a Frame>,
+    pub frame: &'a Frame,
+    pub after: Option<&'a Frame>,
 }
 
 impl History {
@@ -88,16 +96,17 @@ impl History {
         self.frame_mut(shown.frame).map(|frame| &*frame)
     }
 
-    pub fn discarded(&mut self, number: u64) {
+    pub fn discarded(&mut self, number: u64, screen: &Screen) {
         if let Some(frame) = self.frame_mut(number).filter(|it| it.record.fate == Fate::Unseen) {
             frame.record.fate = Fate::Dropped;
             self.dropped_frames += 1;
+            self.replayed().for_each(|index| self.land(index, screen));
         }
     }
 
     /// Works out anew when the latest frames were ready and, where no feedback says, shown.
     pub fn place(&mut self, screen: &Screen, work: &Work, has_feedback: bool, now: Timestamp) {
-        for index in self.frames.len().saturating_sub(REPLAYED)..self.frames.len() {
+        for index in self.replayed() {
             if let Some(before) = self.before(index) {
                 self.frames[index].gpu_free = before.ready;
             }
@@ -116,12 +125,8 @@ impl History {
     }
 
     /// Counts the misses before the oldest frame that has not been counted, once nothing more will
-    /// be heard of it. Returns that frame and the one before it.
-    pub fn count_next(
-        &mut self,
-        screen: &Screen,
-        has_feedback: bool,
-    ) -> Option<(&Frame, Option<&Frame>)> {
+    /// be heard of it.
+    pub fn count_next(&mut self, screen: &Screen, has_feedback: bool) -> Option<Landed<'_>> {
         let index = self.frames.len() - self.uncounted;
         let frame = self.frames.get(index)?;
         let is_settled = match has_feedback {
@@ -140,7 +145,12 @@ impl History {
             self.missed_refreshes += u64::from(missed);
         }
         self.uncounted -= 1;
-        Some((&self.frames[index], self.before(index)))
+        let (before, after) = (self.before(index), self.frames.get(index + 1));
+        Some(Landed { before, frame: &self.frames[index], after })
+    }
+
+    fn replayed(&self) -> Range<usize> {
+        self.frames.len().saturating_sub(REPLAYED)..self.frames.len()
     }
 
     /// The frame that this one follows on the screen. None does across a change of clock.
@@ -152,7 +162,10 @@ impl History {
     fn land(&mut self, index: usize, screen: &Screen) {
         let (frame, previous) =
             (&self.frames[index], self.before(index).map(|it| it.record.display));
-        if !frame.is_measured() {
+        if let (Fate::Dropped, Some(previous)) = (frame.record.fate, previous) {
+            // It keeps no refresh from the next frame.
+            self.frames[index].record.display = previous;
+        } else if !frame.is_measured() {
             let landing = screen.landing(frame.ready, previous, frame.spacing);
             let is_on_grid = screen.grid.is_some() && frame.spacing > 0;
             self.frames[index].record.display =

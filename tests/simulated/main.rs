@@ -4,6 +4,7 @@ mod allocation;
 mod any_input;
 mod browser;
 mod changes;
+mod compositor;
 mod counting;
 mod display_time;
 mod emulator;

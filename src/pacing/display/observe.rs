@@ -8,7 +8,7 @@ use super::vsync::{Room, Vsync, is_forced, rough_period};
 use super::{DEEPEST_QUEUE, Display, Grid, Probe, SHORTEST_WAIT};
 use crate::Timestamp;
 use crate::pacing::frame::{Frame, STALL};
-use crate::pacing::history::History;
+use crate::pacing::history::{History, Landed};
 use crate::pacing::verbose::tell;
 use crate::pacing::work::Work;
 use crate::pacing::{Fate, Latency, Presentation, Scanout, TimingSource};
@@ -109,8 +109,9 @@ impl Display {
         }
     }
 
-    /// Takes a frame of which nothing more will be heard, and the one `before` it.
-    pub fn landed(&mut self, frame: &Frame, before: &Frame) {
+    /// Takes a frame of which nothing more will be heard.
+    pub fn landed(&mut self, Landed { before, frame, after }: Landed) {
+        let Some(before) = before else { return };
         let Some(grid) = self.screen().grid else { return };
         let (shown, period, latch) = (frame.record.display, grid.period, self.latch.length);
         let made = shown.minus(frame.ready);
@@ -121,7 +122,13 @@ impl Display {
         }
         let was_free = before.record.fate != Fate::Dropped
             && shown.minus(before.record.display) > period * (f64::from(frame.spacing) + 0.5);
-        self.latch.landed(made, was_free.then_some((made - period).min(latch + period)));
+        // A compositor calls for the next frame when it takes this one. If it did so in time and yet
+        // showed it late, the hiccup was its own.
+        let was_taken = after.is_some_and(|after| {
+            after.was_called_back && after.record.start.minus(frame.record.start) < period * 1.5
+        });
+        let missed = (was_free && !was_taken).then_some((made - period).min(latch + period));
+        self.latch.landed(made, missed);
         if frame.record.settings.latency == Latency::Low {
             self.latch.relax(frame.record.time.raw_delta().into());
         }

@@ -187,6 +187,7 @@ impl Schedule {
             work_end: None,
             swap: now..now,
             blocked: if was_called_back { previous_end..now } else { now..now },
+            was_called_back,
             gpu_free: now,
             ready: now,
             queued_behind: None,
@@ -254,8 +255,8 @@ impl Schedule {
         let screen = self.display.screen();
         let has_feedback = self.display.timing_source() != TimingSource::Estimated;
         self.history.place(&screen, &self.work, has_feedback, now);
-        while let Some((frame, before)) = self.history.count_next(&screen, has_feedback) {
-            before.inspect(|before| self.display.landed(frame, before));
+        while let Some(landed) = self.history.count_next(&screen, has_feedback) {
+            self.display.landed(landed);
         }
         if let Some(last) =
             self.history.last().filter(|it| self.open.is_none() && it.strategy == Strategy::Vsync)

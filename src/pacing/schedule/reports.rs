@@ -26,7 +26,7 @@ impl Schedule {
     ///
     /// [`Time::frame_count`]: crate::Time::frame_count
     pub fn discarded(&mut self, frame: u64) {
-        self.history.discarded(frame);
+        self.history.discarded(frame, &self.display.screen());
     }
 
     /// Takes the time of a refresh of the window's monitor that belongs to no frame. It may be just
