@@ -51,6 +51,12 @@ impl Frame {
         self.record.display_source != TimingSource::Estimated
     }
 
+    /// Whether a compositor called for it one refresh after the frame `before`, and so had taken that
+    /// one in time. If that was yet shown late, the hiccup was the compositor's own.
+    pub fn was_called_in_turn(&self, before: &Self, period: Span) -> bool {
+        self.was_called_back && self.record.start.minus(before.record.start) < period * 1.5
+    }
+
     /// Takes when its swap began and returned.
     pub fn end(&mut self, swap: Range<Timestamp>, throttle: Throttle) {
         let record = &mut self.record;

@@ -160,17 +160,29 @@ impl History {
     }
 
     fn land(&mut self, index: usize, screen: &Screen) {
-        let (frame, previous) =
-            (&self.frames[index], self.before(index).map(|it| it.record.display));
-        if let (Fate::Dropped, Some(previous)) = (frame.record.fate, previous) {
+        let (frame, previous) = (&self.frames[index], self.turn_before(index, screen));
+        if let (Fate::Dropped, Some(before)) = (frame.record.fate, self.before(index)) {
             // It keeps no refresh from the next frame.
-            self.frames[index].record.display = previous;
+            self.frames[index].record.display = before.record.display;
         } else if !frame.is_measured() {
             let landing = screen.landing(frame.ready, previous, frame.spacing);
             let is_on_grid = screen.grid.is_some() && frame.spacing > 0;
             self.frames[index].record.display =
                 if is_on_grid { landing } else { landing.max(frame.swap.end) };
         }
+    }
+
+    /// The refresh that this frame has to come after. A compositor has no queue, so where it shows one
+    /// frame late, it drops a frame rather than delay all that follow.
+    fn turn_before(&self, index: usize, screen: &Screen) -> Option<Timestamp> {
+        let before = self.before(index)?;
+        let usual = self.before(index - 1).map(|it| it.record.display.minus(it.record.start));
+        Some(match usual.zip(screen.grid) {
+            Some((usual, grid)) if self.frames[index].was_called_in_turn(before, grid.period) => {
+                before.record.display.min(grid.nearest(before.record.start.shifted(usual)))
+            }
+            _ => before.record.display,
+        })
     }
 
     /// Which frame the refresh showed that ended the wait of frame `waiter`.

@@ -13,7 +13,7 @@ const PERIOD_MS: f64 = 1e3 / 60.0;
 const DEADLINE_MS: f64 = 4.8;
 
 /// The deltas of frames with this `load`. Each frame that `is_late` is shown a refresh late, in the
-/// place of the next one, which is dropped.
+/// place of the next one. That is told as dropped a refresh later still.
 fn deltas_ms(load: Load, is_late: fn(u32) -> bool) -> Vec<f64> {
     let refresh = |number: u32| Timestamp::ZERO + ms(f64::from(number) * PERIOD_MS);
     let (mut schedule, mut work) = (Schedule::new(Settings::default()), Workload::new(load, 0));
@@ -34,7 +34,10 @@ fn deltas_ms(load: Load, is_late: fn(u32) -> bool) -> Vec<f64> {
         let time = schedule.begin_frame(now);
         let swap = now + work.next_frame(time.total());
         schedule.end_frame(swap..swap);
-        untold.push_back((number, refresh(number + 1 + u32::from(is_late(number)))));
+        untold.push_back((
+            number,
+            refresh(number + 1 + u32::from(is_late(number) || is_late(number - 1))),
+        ));
         time.delta_secs() * 1e3
     };
     (1..1000).map(run_frame).collect()

@@ -122,11 +122,7 @@ impl Display {
         }
         let was_free = before.record.fate != Fate::Dropped
             && shown.minus(before.record.display) > period * (f64::from(frame.spacing) + 0.5);
-        // A compositor calls for the next frame when it takes this one. If it did so in time and yet
-        // showed it late, the hiccup was its own.
-        let was_taken = after.is_some_and(|after| {
-            after.was_called_back && after.record.start.minus(frame.record.start) < period * 1.5
-        });
+        let was_taken = after.is_some_and(|after| after.was_called_in_turn(frame, period));
         let missed = (was_free && !was_taken).then_some((made - period).min(latch + period));
         self.latch.landed(made, missed);
         if frame.record.settings.latency == Latency::Low {
