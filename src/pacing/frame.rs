@@ -84,6 +84,11 @@ impl Frame {
         self.blocked.end.minus(self.blocked.start)
     }
 
+    /// Whether it lasted about as long as a frame does behind a full queue.
+    pub fn took_a_refresh(&self, period: Span) -> bool {
+        self.swap.end.minus(self.record.start) > period * 0.8
+    }
+
     /// How long it was blocked beyond what its own GPU time explains.
     pub fn wait(&self, work: &Work) -> Span {
         let gpu = if self.is_blocked_in_swap() { work.gpu.typical } else { Span::ZERO };

@@ -5,7 +5,7 @@ use steadyframe::Settings;
 use crate::scenarios::board::{mean, rows};
 
 /// Where a plain loop is known to do better. docs/benchmark.md says why.
-const KNOWN_WORSE: [[&str; 3]; 14] = [
+const KNOWN_WORSE: [[&str; 3]; 13] = [
     ["queue 1", "120 Hz", "CPU 4..6, GPU 19..22"],
     ["queue 1", "48 to 75 Hz", "CPU 8..11, GPU 9..11"],
     ["queue 1", "48 to 75 Hz", "CPU 13..19, GPU 3..4"],
@@ -17,7 +17,6 @@ const KNOWN_WORSE: [[&str; 3]; 14] = [
     ["queue 3", "120 Hz", "CPU 8..11, GPU 9..11"],
     ["queue 3", "240 Hz", "CPU 3..7, GPU 4..6"],
     ["queue 3", "48 to 144 Hz", "CPU 8..11, GPU 9..11"],
-    ["queue 3", "48 to 144 Hz", "CPU 1..2, swap 2..3"],
     ["queue 3, refresh times", "165 Hz", "CPU 4..6, GPU 19..22"],
     ["queue 3, refresh times", "48 to 144 Hz", "CPU 8..11, GPU 9..11"],
 ];

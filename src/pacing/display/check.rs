@@ -137,8 +137,7 @@ impl Display {
         let (period, is_wait) = (found.grid.period, self.source.is_waits());
         if is_test || self.probe.is_some() {
             // A frame that is held, or is still filling a queue, may only have had a slow swap.
-            let took_a_refresh =
-                !frame.has_deadline() && frame.swap.end.minus(frame.record.start) > period * 0.8;
+            let took_a_refresh = !frame.has_deadline() && frame.took_a_refresh(period);
             found.failures += if is_wait {
                 u32::from(took_a_refresh || may_have_made(&found.grid, frame, &self.refresh))
             } else {

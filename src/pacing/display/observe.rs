@@ -179,7 +179,12 @@ impl Display {
         } else {
             self.found.is_some() && !frame.has_deadline() && frame.release(&self.screen()).is_some()
         };
-        if has_met_refresh {
+        // A slow swap can end on a refresh by chance, while the queue still has room.
+        if has_met_refresh
+            && self
+                .period()
+                .is_none_or(|period| frame.has_deadline() || frame.took_a_refresh(period))
+        {
             self.room.iter_mut().for_each(Room::fill);
         }
     }
