@@ -10,11 +10,12 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
     longest_swap_interval: u32,
+    has_display_link: bool,
 }
 
 impl Default for Capabilities {
     fn default() -> Self {
-        Self { longest_swap_interval: u32::MAX }
+        Self { longest_swap_interval: u32::MAX, has_display_link: false }
     }
 }
 
@@ -22,7 +23,18 @@ impl Capabilities {
     /// No longer swap interval is asked for, and software holds the frames instead. With 0, the
     /// platform has no vsync at all.
     pub fn with_longest_swap_interval(self, longest_swap_interval: u32) -> Self {
-        Self { longest_swap_interval }
+        Self { longest_swap_interval, ..self }
+    }
+
+    /// The swap cannot be relied on to wait for the monitor, as with OpenGL on macOS. Frames are held
+    /// for the times given to [`Schedule::refreshed`](crate::Schedule::refreshed) instead, for as long
+    /// as those come and make sense.
+    pub fn with_display_link(self) -> Self {
+        Self { has_display_link: true, ..self }
+    }
+
+    pub(super) fn has_display_link(self) -> bool {
+        self.has_display_link
     }
 
     /// The longest swap interval that may be asked for.

@@ -146,9 +146,10 @@ fn auto(settings: &Settings, display: &Display) -> Choice {
     }
 }
 
-/// Plain vsync, or for low latency the same frames held for their refreshes.
+/// Plain vsync, or for low latency or a display link the same frames held for their refreshes.
 fn vsync(settings: &Settings, display: &Display, step: Option<Span>, reason: Reason) -> Choice {
-    let holds = settings.latency == Latency::Low && display.screen().grid.is_some();
+    let holds =
+        display.is_linked() || settings.latency == Latency::Low && display.screen().grid.is_some();
     let strategy = if holds { Strategy::Held } else { Strategy::Vsync };
     Choice { strategy, step, swap_interval: 1, pacing: Pacing::Vsync, reason }
 }
@@ -200,9 +201,9 @@ fn is_too_slow(period: Span, settings: &Settings) -> bool {
     period.hz() < settings.target.hz() * (1.0 - slower_by)
 }
 
-/// A measurement alone never turns vsync off; it can only overrule a report that would.
+/// A hint or a measurement never turns vsync off; it can only overrule a report that would.
 fn is_reported_too_slow(settings: &Settings, display: &Display) -> bool {
-    [display.reported().map(Rate::span), display.believed_period()]
+    [display.firm_report().map(Rate::span), display.believed_period()]
         .iter()
         .all(|period| period.is_some_and(|it| is_too_slow(it, settings)))
 }

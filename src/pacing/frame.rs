@@ -102,7 +102,7 @@ impl Frame {
     /// The refresh that ended its wait for the monitor. `None` if the call was only slow.
     pub fn release(&self, screen: &Screen) -> Option<Timestamp> {
         let Range { start, end } = self.blocked;
-        if self.spacing == 0 || self.blocked_for() <= screen.wait_threshold {
+        if self.spacing == 0 || screen.is_linked || self.blocked_for() <= screen.wait_threshold {
             return None;
         }
         let Some(grid) = screen.grid else { return Some(end) };
@@ -123,7 +123,8 @@ impl Frame {
 
     /// How long its swap took to hand it over. `None` where a wait hides that.
     pub fn swap_cost(&self, screen: &Screen) -> Option<Span> {
-        let has_waited = self.is_blocked_in_swap() && self.release(screen).is_some();
+        let has_waited =
+            screen.is_linked || self.is_blocked_in_swap() && self.release(screen).is_some();
         // With or without vsync, a swap may wait for the GPU to finish the frame before.
         (!has_waited)
             .then(|| self.swap.end.minus(self.gpu_free.min(self.swap.end).max(self.swap.start)))

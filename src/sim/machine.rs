@@ -4,7 +4,9 @@ use std::time::Duration;
 use super::monitor::{Flip, Monitor};
 use super::random::Random;
 use super::{Blocking, Driver, Feedback, Load, Model, Shown, SimClock, Spikes, Workload};
-use crate::{Clock, Presentation, Scanout, Schedule, Throttle, Timestamp, TimingSource};
+use crate::{
+    Capabilities, Clock, Presentation, Scanout, Schedule, Throttle, Timestamp, TimingSource,
+};
 
 #[derive(Clone, Copy, Debug)]
 struct InFlight {
@@ -137,7 +139,7 @@ impl Machine {
     }
 
     /// Sets whether [`inform`](Self::inform) tells the time of the latest refresh. At first it does
-    /// not.
+    /// not. On a variable monitor these times keep to its highest rate, whatever the screen does.
     pub fn set_refresh_ticks(&mut self, present: bool) {
         self.has_refresh_ticks = present;
     }
@@ -156,6 +158,10 @@ impl Machine {
             self.await_callback();
         }
         schedule.set_reported_refresh(self.model.reported);
+        if self.model.driver == Driver::Doubles {
+            let mac = Capabilities::default().with_longest_swap_interval(1).with_display_link();
+            schedule.set_capabilities(mac);
+        }
         if self.model.driver == Driver::Refuses && schedule.swap_interval() > 0 {
             schedule.swap_interval_failed();
         }
@@ -212,6 +218,7 @@ impl Machine {
             (0, None, _) => Flip::Immediate,
             // On Wayland a newer frame replaces a waiting one, whatever the interval.
             (.., Blocking::Callback) => Flip::Whole { spacing: 0 },
+            _ if self.model.driver == Driver::Doubles => Flip::Whole { spacing: 0 },
             _ => Flip::Whole { spacing: interval },
         };
         let rendered_at = self.queue.back().map_or(now, |last| last.rendered_at.max(now)) + gpu;
@@ -233,7 +240,7 @@ impl Machine {
             Driver::Honours => asked,
             Driver::Ignores | Driver::Refuses => 0,
             Driver::Forces => 1,
-            Driver::Caps => asked.min(1),
+            Driver::Caps | Driver::Doubles => asked.min(1),
         }
     }
 
@@ -247,6 +254,7 @@ impl Machine {
         let free_at = match (interval, self.model.blocking) {
             (0, _) => None,
             (_, Blocking::Callback) => Some(frame.shown_at),
+            _ if self.model.driver == Driver::Doubles => Some(self.next_of_two_releases()),
             _ => back(depth).map(|frame| frame.shown_at),
         };
         self.buffer_free_at = free_at.unwrap_or_default();
@@ -257,6 +265,15 @@ impl Machine {
         if self.model.feedback != Feedback::Absent {
             self.unreported.push_back(frame);
         }
+    }
+
+    /// At 60 Hz they come about 3 and 13 ms apart in turn.
+    fn next_of_two_releases(&self) -> Timestamp {
+        let (now, period) = (self.clock.now(), self.model.refresh.period());
+        let refresh = self.refresh_at_or_before(now);
+        let (second, next) =
+            (refresh + period.mul_f64(0.18), self.refresh_at_or_before(refresh + period * 3 / 2));
+        if now < second { second } else { next }
     }
 
     fn await_buffer(&mut self) {

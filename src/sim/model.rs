@@ -73,6 +73,9 @@ pub enum Driver {
     Caps,
     /// It never waits, and setting an interval fails.
     Refuses,
+    /// It lets two swaps through in each refresh, as OpenGL on macOS often does. The screen shows the
+    /// newest. [`Machine::set_refresh_ticks`](super::Machine::set_refresh_ticks) adds the display link.
+    Doubles,
 }
 
 /// Where a loop waits for the monitor.

@@ -134,17 +134,6 @@ fn a_grid_needs_no_phase() {
 }
 
 #[test]
-fn bare_refresh_times_give_the_grid_under_any_load() {
-    let load = Load { least: ms(7.0), spread: ms(3.0), hitch: None };
-    let model = Model { reported: Some(hz(143.0)), load, ..monitor(143.856) };
-    let mut simulation = Simulation::new(Settings::default(), queued(2, model));
-    simulation.machine_mut().set_refresh_ticks(true);
-    simulation.run(secs(2.0));
-    assert!(simulation.run(secs(60.0)).worst_animation_error() < ms(0.001));
-    assert_eq!(simulation.schedule().status().timing_source, TimingSource::Estimated);
-}
-
-#[test]
 fn variable_refresh_gets_even_intervals_under_uneven_work() {
     let load = Load { least: ms(3.0), spread: ms(6.0), hitch: None };
     for seed in 0..20 {

@@ -9,10 +9,12 @@ mod counting;
 mod display_time;
 mod emulator;
 mod fixed_step;
+mod hints;
 mod invariants;
 mod limiter;
 mod modes;
 mod properties;
+mod refresh_times;
 mod render_thread;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../scenarios/mod.rs"]

@@ -52,6 +52,7 @@ pub const DRIVERS: Names<Driver> = &[
     (Driver::Forces, "forces", "It always waits for one refresh"),
     (Driver::Caps, "caps", "It treats intervals above 1 as 1"),
     (Driver::Refuses, "refuses", "It never waits, and setting an interval fails"),
+    (Driver::Doubles, "doubles", "It lets two swaps through in each refresh, as on macOS"),
 ];
 
 pub const BLOCKINGS: Names<Blocking> = &[

@@ -5,8 +5,10 @@
 //! never waits and so sees nothing. There a *check* lets frames run until one does.
 
 use super::refresh::Refresh;
+use super::source::Source;
 use super::{Cause, Display, Grid, Probe, Vsync};
 use crate::pacing::frame::Frame;
+use crate::pacing::history::History;
 use crate::pacing::tally::Tally;
 use crate::pacing::verbose::tell;
 use crate::pacing::work::Work;
@@ -87,8 +89,9 @@ impl Display {
     /// Takes an event after which the monitor or the driver may be another, though most likely not.
     pub fn recheck(&mut self) {
         const CAUSE: Cause = "the window's focus, monitor or visibility changed";
-        let sees_changes =
-            self.is_vsync_paced || self.sighted.count(32) > 24 && self.vsync == Vsync::Trusted;
+        let sees_changes = self.is_vsync_paced
+            || self.source == Source::RefreshTimes
+            || self.sighted.count(32) > 24 && self.vsync == Vsync::Trusted;
         match self.found {
             _ if sees_changes || self.probe.is_some() => {}
             Some(_) => self.begin_check(CAUSE),
@@ -157,6 +160,17 @@ impl Display {
         }
     }
 
+    /// Takes a tick that is off the ticks' own grid. During a test, it has followed the paused frame.
+    pub(super) fn tick_strayed(&mut self) {
+        let is_testing = self.probe.is_some() || !self.is_vsync_paced;
+        if let Some(found) = self.found.as_mut().filter(|it| is_testing && !it.is_tested()) {
+            found.failures += 2;
+            if found.failures >= TOO_MANY_FAILURES {
+                self.fail_test();
+            }
+        }
+    }
+
     /// Ends a frame of a check that has met no refresh so far.
     pub(super) fn continue_check(&mut self, is_test: bool) {
         if self.probe_frames < CHECK_FRAMES && !self.allowance.is_spent() {
@@ -177,8 +191,18 @@ impl Display {
         }
     }
 
-    /// Checks the grid or looks for another, if the latest `frame` gives cause.
-    pub(super) fn watch_grid(&mut self, found: Found, frame: &Frame, work: &Work) {
+    /// Checks the grid or looks for another, if the latest frames give cause.
+    pub(super) fn watch_grid(&mut self, found: Found, history: &History, work: &Work) {
+        let Some(frame) = history.last() else { return };
+        // A rate that falls to a half or a third keeps to the old grid.
+        let is_late = |it: &&Frame| it.record.missed_refreshes > 0 && it.record.start > found.at;
+        if work.has_gpu_timer
+            && work.budget() < found.grid.period / 2.0
+            && history.newest_first().take(32).filter(is_late).count() > 24
+            && self.has_rested()
+        {
+            return self.look_again("quick frames keep missing refreshes");
+        }
         if found.misplaced.count(32) >= 2 * TOO_MANY_SURPRISES && self.has_rested() {
             return self.look_again("frames are shown on other refreshes than their own");
         }
@@ -242,7 +266,7 @@ impl Display {
         }
     }
 
-    fn lose_grid(&mut self, cause: Cause) {
+    pub(super) fn lose_grid(&mut self, cause: Cause) {
         if self.found.is_some_and(|it| it.is_assumed && self.now.minus(it.at) < YOUNG * 2.0) {
             return self.fail_test();
         }

@@ -2,7 +2,8 @@
 //!
 //! | Part | Job |
 //! |---|---|
-//! | `observe`, `source` | Turns feedback, refresh times and the ends of waits into sightings |
+//! | `observe`, `source` | Turns feedback and the ends of waits into sightings |
+//! | `ticks` | Takes the phase from refresh times that the system gives |
 //! | `search`, `sightings` | With no grid: looks for one |
 //! | `check`, `grid` | With a grid: tests it, follows it and notices when it is lost |
 //! | `allowance` | Keeps both to a few extra frames |
@@ -19,6 +20,7 @@ mod screen;
 mod search;
 mod sightings;
 mod source;
+mod ticks;
 mod vsync;
 
 pub(super) use grid::Grid;
@@ -37,6 +39,7 @@ use latch::Latch;
 use refresh::Refresh;
 use sightings::Sightings;
 use source::{Silence, Source};
+use ticks::Ticks;
 use vsync::Room;
 
 /// A call that returns sooner has not waited for anything.
@@ -75,6 +78,8 @@ pub(super) struct Display {
     pub vsync: Vsync,
     /// A swap interval above 1 has been seen not to hold frames that long.
     pub caps_interval: bool,
+    /// The swap cannot be relied on to wait, so ticks take its place while they come.
+    pub has_display_link: bool,
     latch: Latch,
     /// How long a swap can take without waiting for the monitor.
     wait_threshold: Span,
@@ -83,6 +88,7 @@ pub(super) struct Display {
     source: Source,
     silence: Silence,
     sightings: Sightings,
+    ticks: Ticks,
     /// Which frames gave a sighting. With a grid, which have given one that fits it.
     sighted: Tally,
     /// In the driver's queue: if a frame leaves it at each refresh, and at each swap interval.
@@ -111,20 +117,28 @@ impl Display {
         Self { probe: Some(Probe::Search { outran: None }), ..Self::default() }
     }
 
-    /// Takes the system's report. Another rate is another monitor.
-    pub fn report(&mut self, reported: Option<Rate>) {
+    /// Takes the system's report, and returns whether it has changed. Another rate is another monitor.
+    pub fn report(&mut self, reported: Option<Rate>, is_hint: bool) -> bool {
+        let before = (self.refresh.reported, std::mem::replace(&mut self.refresh.is_hint, is_hint));
         if self.refresh.report(reported) {
             match self.refresh.reported {
                 Some(rate) => tell!(info, self.now, "the system reports {rate}"),
                 None => tell!(info, self.now, "the system reports no refresh rate"),
             }
             (self.is_variable, self.room) = Default::default();
+            self.ticks.forget();
             self.start_over("the reported rate changed");
         }
+        before != (self.refresh.reported, is_hint)
     }
 
     pub fn reported(&self) -> Option<Rate> {
-        self.refresh.reported
+        self.refresh.standing_report()
+    }
+
+    /// The report, unless it is only a hint.
+    pub fn firm_report(&self) -> Option<Rate> {
+        self.refresh.reported.filter(|_| !self.refresh.is_hint)
     }
 
     pub fn measured_hz(&self) -> Option<f64> {
@@ -161,6 +175,7 @@ impl Display {
             grid,
             latch,
             wait_threshold: wait_threshold.max(SHORTEST_WAIT),
+            is_linked: self.is_linked(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Feedback, refresh times and the ends of waits are all sightings of a refresh.
+//! Feedback and the ends of waits are both sightings of a refresh.
 
 use super::refresh::PERIODS;
 use super::search::RECENT_FRAMES;
@@ -27,19 +27,6 @@ impl Display {
         }
         self.listen_to(Source::Feedback(shown.source));
         self.see(shown.at, shown.at.minus(frame.ready), frame, work);
-    }
-
-    /// Takes a refresh that belongs to no frame.
-    pub fn refreshed(&mut self, at: Timestamp, history: &History, work: &Work) {
-        // This is the frame that a variable monitor would have refreshed for.
-        let is_ready =
-            |it: &&Frame| it.swap.start < at && it.ready <= at.shifted(work.gpu.typical / 2.0);
-        if let Some(frame) = history.newest_first().find(is_ready)
-            && self.source.timing() == TimingSource::Estimated
-        {
-            self.listen_to(Source::RefreshTimes);
-            self.see(at, at.minus(frame.ready), frame, work);
-        }
     }
 
     /// Takes the `beat` of a browser's animation frames. Those are refreshes, so nothing is probed.
@@ -76,6 +63,11 @@ impl Display {
         if swap_interval == 0 {
             return self.watch_for_forcing(history, work, step);
         }
+        self.follow_ticks();
+        if self.is_linked() {
+            self.room = Default::default();
+            return;
+        }
 
         if self.vsync == Vsync::Forced {
             self.believe_vsync(Vsync::Trusted);
@@ -101,7 +93,10 @@ impl Display {
         match (self.probe, self.found) {
             (Some(Probe::Search { outran }), _) => self.continue_search(outran, history, work),
             (Some(Probe::Check { is_test }), _) => self.continue_check(is_test),
-            (None, Some(found)) => self.watch_grid(found, frame, work),
+            (None, Some(_)) if self.source == Source::RefreshTimes => {
+                self.watch_for_grid(history, work)
+            }
+            (None, Some(found)) => self.watch_grid(found, history, work),
             (None, None) => {
                 self.follow_rough_rate(history, work);
                 self.watch_for_grid(history, work);

@@ -20,6 +20,8 @@ const BLAME_AFTER: Span = Span::from_millis(1200.0);
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Refresh {
     pub reported: Option<Rate>,
+    /// The report is known to be rough or out of date, so it is no fault if it is wrong.
+    pub is_hint: bool,
     pub measured: Option<Span>,
     /// What decisions rest on. Only a measurement that rules it out replaces it, so they do not flap.
     pub believed: Option<Span>,
@@ -41,8 +43,13 @@ impl Refresh {
     }
 
     pub fn forget_measurement(&mut self) {
-        let reported = self.reported;
-        *self = Self { reported, believed: reported.map(untruncated), ..Self::default() };
+        *self = self.as_reported();
+    }
+
+    /// What would be believed if nothing had been measured.
+    pub fn as_reported(&self) -> Self {
+        let Self { reported, is_hint, .. } = *self;
+        Self { reported, is_hint, believed: reported.map(untruncated), ..Self::default() }
     }
 
     /// Takes a `period` that is within `error` of the true one.
@@ -88,12 +95,20 @@ impl Refresh {
         })
     }
 
+    /// The report, unless it is a hint that measurement has replaced.
+    pub fn standing_report(&self) -> Option<Rate> {
+        self.reported.filter(|_| !(self.is_hint && self.is_report_wrong()))
+    }
+
+    fn is_report_wrong(&self) -> bool {
+        self.believed.is_some_and(|period| !self.is_reported(period))
+    }
+
     /// The reported and the measured rate, once they have disagreed for long enough.
     pub fn misreport(&mut self, now: Timestamp) -> Option<(Rate, f64)> {
-        let is_wrong = self.believed.is_some_and(|period| !self.is_reported(period));
-        self.wrong_since = is_wrong.then_some(self.wrong_since.unwrap_or(now));
+        self.wrong_since = self.is_report_wrong().then_some(self.wrong_since.unwrap_or(now));
         self.wrong_since.filter(|&since| now.minus(since) >= BLAME_AFTER)?;
-        self.reported.zip(self.measured.map(Span::hz))
+        self.standing_report().zip(self.measured.map(Span::hz))
     }
 }
 

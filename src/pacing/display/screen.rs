@@ -18,6 +18,8 @@ pub(in crate::pacing) struct Screen {
     pub latch: Span,
     /// A swap that takes no longer than this has not waited for the monitor.
     pub wait_threshold: Span,
+    /// Under a display link a swap may wait for anything, so its length tells nothing.
+    pub is_linked: bool,
 }
 
 impl Screen {

@@ -21,6 +21,7 @@ impl Schedule {
     /// Tells what the platform cannot do, which saves finding that out.
     pub fn set_capabilities(&mut self, capabilities: Capabilities) {
         self.capabilities = capabilities;
+        self.display.has_display_link = capabilities.has_display_link();
         self.choose();
     }
 
@@ -41,10 +42,13 @@ impl Schedule {
     /// Tells the refresh rate that the system reports. A new rate starts a probe. Rates below 10 Hz
     /// are placeholders and count as unknown.
     pub fn set_reported_refresh(&mut self, reported: Option<Rate>) {
-        if reported != self.display.reported() {
-            self.display.report(reported);
-            self.choose();
-        }
+        self.report(reported, false);
+    }
+
+    /// The same for a rate that may be rough, wrong or out of date, as Xwayland's is. Measurement
+    /// replaces it without a notice, and auto never turns vsync off for it.
+    pub fn set_refresh_hint(&mut self, hint: Option<Rate>) {
+        self.report(hint, true);
     }
 
     /// Checks the monitor and vsync with a few frames, unless a change would show by itself. Call it
@@ -89,6 +93,12 @@ impl Schedule {
     /// Scales [`Time::delta`](crate::Time::delta) from the next frame on.
     pub fn set_time_scale(&mut self, scale: TimeScale) {
         self.keeper.scale = scale;
+    }
+
+    fn report(&mut self, rate: Option<Rate>, is_hint: bool) {
+        if self.display.report(rate, is_hint) {
+            self.choose();
+        }
     }
 
     fn start_over(&mut self, cause: &'static str) {

@@ -32,11 +32,11 @@ impl Schedule {
     /// Takes the time of a refresh of the window's monitor that belongs to no frame. It may be just
     /// past or about to come, and may be told more than once.
     ///
-    /// That gives the grid's phase where the platform says nothing of our own frames.
+    /// That gives the grid's phase where the platform says nothing of our own frames. Times that keep
+    /// to no grid of the reported rate are left out.
     pub fn refreshed(&mut self, at: Timestamp, now: Timestamp) {
         if at.ns_since(now).abs() <= FURTHEST_TICK.as_nanos() {
-            self.display.refreshed(at, &self.history, &self.work);
-            self.choose();
+            self.display.refreshed(at);
         }
     }
 

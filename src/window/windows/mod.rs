@@ -72,9 +72,10 @@ impl Platform {
     /// Asks the compositor once for each frame.
     pub fn collect(&mut self, schedule: &mut Schedule) {
         if std::mem::take(&mut self.has_swapped)
-            && let Some(at) = queries::composition().and_then(|said| self.desktop.tick(said))
+            && let Some(said) = queries::composition()
+            && self.desktop.is_followed_at(said.rate)
         {
-            schedule.refreshed(at, SystemClock.now());
+            schedule.refreshed(said.refresh, SystemClock.now());
         }
     }
 }

@@ -17,8 +17,16 @@ use windows_sys::Win32::Graphics::Gdi::{
 use windows_sys::Win32::System::Performance::{QueryPerformanceCounter, QueryPerformanceFrequency};
 
 use crate::span::Span;
-use crate::window::desktop::{Composition, Output};
-use crate::{Clock, Rate, SystemClock};
+use crate::window::desktop::Output;
+use crate::{Clock, Rate, SystemClock, Timestamp};
+
+/// What the compositor says of the one monitor that it follows, without saying which.
+#[derive(Debug)]
+pub(super) struct Composition {
+    /// The nominal one. The period that the compositor measures is noisy, and has outliers.
+    pub rate: Rate,
+    pub refresh: Timestamp,
+}
 
 /// Every active monitor, for a window that is on `monitor`.
 pub(super) fn outputs(monitor: HMONITOR) -> Option<Vec<Output>> {
@@ -42,11 +50,11 @@ pub(super) fn composition() -> Option<Composition> {
         (result, info)
     };
     let now = SystemClock.now();
-    let span = |counts: f64| Span::from_nanos(counts * 1e9 / per_second as f64);
-    (result == S_OK && info.qpcVBlank != 0).then(|| Composition {
-        period: span(info.qpcRefreshPeriod as f64),
-        refresh: now.shifted(span(info.qpcVBlank.cast_signed().wrapping_sub(counter) as f64)),
-    })
+    let ahead = info.qpcVBlank.cast_signed().wrapping_sub(counter) as f64 / per_second as f64;
+    let rate =
+        Rate::from_ratio(info.rateRefresh.uiNumerator, info.rateRefresh.uiDenominator).ok()?;
+    (result == S_OK && info.qpcVBlank != 0)
+        .then(|| Composition { rate, refresh: now.shifted(Span::from_nanos(ahead * 1e9)) })
 }
 
 /// A change between the two calls fails the second, and brings a message of its own.
