@@ -1,4 +1,4 @@
-//! Presentation times and visibility from a Wayland compositor, on winit's own connection.
+//! Presentation times, visibility and tearing from a Wayland compositor, on winit's own connection.
 #![allow(unsafe_code)]
 
 use std::time::Duration;
@@ -10,10 +10,14 @@ use wayland_client::globals::{GlobalListContents, registry_queue_init};
 use wayland_client::protocol::wl_callback::WlCallback;
 use wayland_client::protocol::wl_registry::WlRegistry;
 use wayland_client::protocol::wl_surface::WlSurface;
-use wayland_client::{Connection, Dispatch, EventQueue, Proxy, QueueHandle};
+use wayland_client::{Connection, Dispatch, EventQueue, Proxy, QueueHandle, delegate_noop};
 use wayland_protocols::wp::presentation_time::client::wp_presentation::{self, WpPresentation};
 use wayland_protocols::wp::presentation_time::client::wp_presentation_feedback::{
     self, Kind, WpPresentationFeedback,
+};
+use wayland_protocols::wp::tearing_control::v1::client::wp_tearing_control_manager_v1::WpTearingControlManagerV1;
+use wayland_protocols::wp::tearing_control::v1::client::wp_tearing_control_v1::{
+    PresentationHint, WpTearingControlV1,
 };
 use winit::window::Window;
 
@@ -30,6 +34,9 @@ pub(crate) struct Compositor {
     inbox: Inbox,
     surface: WlSurface,
     presentation: Option<WpPresentation>,
+    tearing_manager: Option<WpTearingControlManagerV1>,
+    /// It exists while tearing is asked for.
+    tearing: Option<WpTearingControlV1>,
 }
 
 #[derive(Default)]
@@ -51,7 +58,7 @@ enum Report {
 /// The output that really paces the window, which need not be the one that winit names.
 #[derive(Default)]
 struct PacingOutput {
-    /// `None` where the compositor gives no period, as it does for a variable one.
+    /// `None` where the compositor gives no period, as version 1 does for a variable one.
     rate: Option<Rate>,
     /// The rate of the latest frames, and how many of them in a row had it.
     streak: (Option<Rate>, u32),
@@ -92,11 +99,29 @@ impl Compositor {
         let connection = Connection::from_backend(backend);
         let (globals, queue) = registry_queue_init(&connection).ok()?;
         Some(Self {
-            presentation: globals.bind(&queue.handle(), 1..=1, ()).ok(),
+            presentation: globals.bind(&queue.handle(), 1..=2, ()).ok(),
+            tearing_manager: globals.bind(&queue.handle(), 1..=1, ()).ok(),
+            tearing: None,
             surface: WlSurface::from_id(&connection, surface).ok()?,
             queue,
             inbox: Inbox::default(),
         })
+    }
+
+    pub fn offers_tearing(&self) -> bool {
+        self.tearing_manager.is_some()
+    }
+
+    /// Asks for frames to be shown at once, from the next swap on. Only for OpenGL: Vulkan's driver makes
+    /// a control of its own, and a second one on the surface would end the connection.
+    pub fn ask_for_tearing(&mut self, is_wanted: bool) {
+        if let Some(control) = self.tearing.take_if(|_| !is_wanted) {
+            control.destroy();
+        }
+        if let (Some(manager), None, true) = (&self.tearing_manager, &self.tearing, is_wanted) {
+            let control = manager.get_tearing_control(&self.surface, &self.queue.handle(), ());
+            self.tearing.insert(control).set_presentation_hint(PresentationHint::Async);
+        }
     }
 
     /// Asks about the frame that the next swap commits.
@@ -137,6 +162,25 @@ impl Compositor {
     }
 }
 
+/// The surface may get another pacer.
+impl Drop for Compositor {
+    fn drop(&mut self) {
+        self.ask_for_tearing(false);
+    }
+}
+
+/// A compositor with no real screen marks no frame as synced, and yet none tears.
+fn scanout(flags: Kind) -> Scanout {
+    match (flags.contains(Kind::Vsync), flags.contains(Kind::HwCompletion)) {
+        (true, _) => Scanout::OnRefresh,
+        (false, true) => Scanout::Torn,
+        (false, false) => Scanout::Unsynced,
+    }
+}
+
+delegate_noop!(Inbox: WpTearingControlManagerV1);
+delegate_noop!(Inbox: WpTearingControlV1);
+
 impl Dispatch<WpPresentation, ()> for Inbox {
     fn event(
         inbox: &mut Self,
@@ -147,9 +191,7 @@ impl Dispatch<WpPresentation, ()> for Inbox {
         _: &QueueHandle<Self>,
     ) {
         if let wp_presentation::Event::ClockId { clk_id } = event {
-            let known =
-                [ClockId::Monotonic, ClockId::MonotonicRaw, ClockId::Boottime, ClockId::Realtime];
-            inbox.clock = known.into_iter().find(|&clock| clock as u32 == clk_id);
+            inbox.clock = ClockId::try_from(clk_id.cast_signed()).ok();
         }
     }
 }
@@ -172,8 +214,7 @@ impl Dispatch<WpPresentationFeedback, u64> for Inbox {
                 let reading =
                     Duration::from_secs(u64::from(tv_sec_hi) << 32 | u64::from(tv_sec_lo))
                         .saturating_add(Duration::from_nanos(tv_nsec.into()));
-                let synced = flags.into_result().is_ok_and(|flags| flags.contains(Kind::Vsync));
-                let scanout = if synced { Scanout::OnRefresh } else { Scanout::Unsynced };
+                let scanout = scanout(Kind::from_bits_truncate(flags.into()));
                 if let Some(at) = inbox.clock.and_then(|clock| from_kernel_clock(clock, reading)) {
                     let source = TimingSource::PresentationTime;
                     inbox.reports.push(Report::Presented(Presentation {
@@ -221,6 +262,14 @@ impl Dispatch<WlRegistry, GlobalListContents> for Inbox {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_real_flip_that_did_not_wait_is_torn() {
+        let flipped = Kind::HwClock | Kind::HwCompletion;
+        let flags = [flipped | Kind::Vsync, Kind::Vsync, flipped, Kind::empty()];
+        let expected = [Scanout::OnRefresh, Scanout::OnRefresh, Scanout::Torn, Scanout::Unsynced];
+        assert_eq!(flags.map(scanout), expected);
+    }
 
     #[test]
     fn the_rate_is_that_of_the_output_that_keeps_showing_frames() {

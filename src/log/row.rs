@@ -43,6 +43,8 @@ pub struct Row {
 pub enum DisplaySource {
     /// Measured by a Wayland compositor.
     PresentationTime,
+    /// Measured by an X server.
+    Present,
     /// Measured through GLX.
     SyncControl,
     /// The pacer's own estimate.
@@ -56,6 +58,7 @@ impl From<TimingSource> for DisplaySource {
     fn from(source: TimingSource) -> Self {
         match source {
             TimingSource::PresentationTime => Self::PresentationTime,
+            TimingSource::Present => Self::Present,
             TimingSource::SyncControl => Self::SyncControl,
             _ => Self::Estimated,
         }
@@ -88,7 +91,7 @@ impl Row {
             paced_hz: status.frame_hz.map(rounded),
             reported_refresh_hz: status.reported_refresh.map(Rate::hz).map(rounded),
             measured_refresh_hz: status.measured_refresh_hz.map(rounded),
-            torn: None,
+            torn: record.is_torn.then_some(1),
             steadyframe_log_version: VERSION,
         }
     }

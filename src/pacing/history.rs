@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::display::{DEEPEST_QUEUE, Screen};
 use super::frame::Frame;
 use super::work::Work;
-use super::{Fate, Presentation, Shortfall};
+use super::{Fate, Presentation, Scanout, Shortfall};
 use crate::Timestamp;
 use crate::span::Span;
 
@@ -82,7 +82,7 @@ impl History {
     }
 
     /// Takes feedback and returns its frame, unless it is out of order or out of the frame's time.
-    /// With vsync off or ignored, GLX gives the refresh before the swap.
+    /// With vsync off or ignored, X11 gives the refresh before the swap.
     pub fn presented(&mut self, shown: Presentation, now: Timestamp) -> Option<&Frame> {
         let is_in_order =
             self.told.is_none_or(|it| it.frame < shown.frame && (it.at <= shown.at || it.at > now));
@@ -91,7 +91,7 @@ impl History {
             return None;
         }
         (frame.record.display, frame.record.display_source) = (shown.at, shown.source);
-        frame.record.fate = Fate::Shown;
+        (frame.record.fate, frame.record.is_torn) = (Fate::Shown, shown.scanout == Scanout::Torn);
         self.told = Some(shown);
         self.frame_mut(shown.frame).map(|frame| &*frame)
     }

@@ -31,6 +31,8 @@ pub struct FrameRecord {
     pub display_source: TimingSource,
     /// Whether it reached the screen at all.
     pub fate: Fate,
+    /// Whether the platform has said that it [tore](Scanout::Torn). Most never say.
+    pub is_torn: bool,
     /// How long after the previous frame it was meant to be shown. `None` where no refresh was
     /// meant for it: with vsync off or ignored, on a variable monitor, and while the reason is
     /// `Probing`.
@@ -59,6 +61,7 @@ impl FrameRecord {
             display: start,
             display_source: TimingSource::Estimated,
             fate: Fate::Unseen,
+            is_torn: false,
             planned_step: None,
             missed_refreshes: 0,
             after_hidden: false,
@@ -88,9 +91,11 @@ pub enum TimingSource {
     /// Measured: Wayland's presentation-time protocol, or another per-frame report from a
     /// compositor.
     PresentationTime,
-    /// Measured: `GLX_OML_sync_control`.
+    /// Measured: X11's Present extension.
+    Present,
+    /// Measured: `GLX_OML_sync_control`, in a loop of your own.
     SyncControl,
-    /// When a compositor was handed the frame, as `GLX_OML_sync_control` tells under one. It paces
+    /// When a compositor was handed the frame, as X11 tells under one. It paces
     /// as well as a measurement, but the screen has the frame some time later.
     HandOver,
     /// Inferred from when swaps return.
@@ -98,10 +103,11 @@ pub enum TimingSource {
 }
 
 impl TimingSource {
-    /// `presentation-time`, `sync-control`, `hand-over` or `estimated`.
+    /// `presentation-time`, `present`, `sync-control`, `hand-over` or `estimated`.
     pub fn name(self) -> &'static str {
         match self {
             Self::PresentationTime => "presentation-time",
+            Self::Present => "present",
             Self::SyncControl => "sync-control",
             Self::HandOver => "hand-over",
             Self::Estimated => "estimated",
@@ -127,6 +133,8 @@ pub struct Presentation {
 pub enum Scanout {
     /// It does, so it tells the monitor's period and phase.
     OnRefresh,
-    /// It does not: the frame tore, or the output has no fixed refresh.
+    /// It does not, as on an output with no fixed refresh.
     Unsynced,
+    /// It does not, and the platform says that the frame took over in mid-scan.
+    Torn,
 }

@@ -1,4 +1,3 @@
-use std::fmt;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
@@ -9,12 +8,9 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::{PresentMode, WinitPacer};
-#[cfg(target_os = "linux")]
-use crate::feedback::glx::SyncControl;
 use crate::{Capabilities, Schedule, Settings, Time};
 
-/// A [`WinitPacer`] that also looks after a glutin surface: it sets the swap interval, swaps, and
-/// reads GLX's presentation times.
+/// A [`WinitPacer`] that also looks after a glutin surface: it sets the swap interval, and swaps.
 ///
 /// Give it the calls below from your `ApplicationHandler`; `examples/window.rs` is a whole program.
 ///
@@ -23,44 +19,33 @@ use crate::{Capabilities, Schedule, Settings, Time};
 /// | `window_event` | [`window_event`](Self::window_event) |
 /// | `RedrawRequested` | [`begin_frame`](Self::begin_frame), draw, [`present`](Self::present) |
 /// | `about_to_wait` | [`about_to_wait`](Self::about_to_wait) |
+#[derive(Debug)]
 pub struct WindowPacer {
     pacer: WinitPacer,
     applied_interval: Option<u32>,
-    #[cfg(target_os = "linux")]
-    sync_control: Option<SyncControl>,
 }
 
-impl fmt::Debug for WindowPacer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WindowPacer").field("pacer", &self.pacer).finish_non_exhaustive()
-    }
-}
-
-// Only GLX has times to read from a surface.
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 impl WindowPacer {
-    /// A pacer for `window`. From now on every swap of `surface` must go through it.
-    pub fn new(settings: Settings, window: Arc<Window>, surface: &Surface<WindowSurface>) -> Self {
+    /// A pacer for `window`. From now on every swap of its surface must go through it.
+    pub fn new(settings: Settings, window: Arc<Window>, _: &Surface<WindowSurface>) -> Self {
         let mut pacer = WinitPacer::new(settings, window);
-        // macOS takes any interval above 1 as 1.
-        if !cfg!(target_os = "macos") {
-            pacer.schedule_mut().set_capabilities(Capabilities::default());
-        }
-        Self {
-            #[cfg(target_os = "linux")]
-            sync_control: pacer
-                .watch
-                .platform
-                .x11()
-                .and_then(|it| SyncControl::new(surface, it.screen)),
-            applied_interval: None,
-            pacer,
-        }
+        // macOS takes any interval above 1 as 1, and often lets two swaps through in a refresh.
+        pacer.schedule_mut().set_capabilities(match cfg!(target_os = "macos") {
+            true => Capabilities::default().with_longest_swap_interval(1).with_display_link(),
+            false => Capabilities::default(),
+        });
+        Self { pacer, applied_interval: None }
     }
 
     /// Takes note of focus, size and visibility. Pass it every event for the window.
     pub fn window_event(&mut self, event: &WindowEvent) {
         self.pacer.window_event(event);
+    }
+
+    /// See [`WinitPacer::set_suspended`].
+    pub fn set_suspended(&mut self, is_suspended: bool) {
+        self.pacer.set_suspended(is_suspended);
+        self.applied_interval.take_if(|_| is_suspended);
     }
 
     /// Asks for a redraw if a frame is due, and sets how long the event loop may wait.
@@ -70,8 +55,7 @@ impl WindowPacer {
 
     /// Finishes the wait and begins a frame. `None` means that no frame is due: the window is
     /// hidden, or the system asked for the redraw early.
-    pub fn begin_frame(&mut self, surface: &Surface<WindowSurface>) -> Option<Time> {
-        self.collect_swaps(surface);
+    pub fn begin_frame(&mut self, _: &Surface<WindowSurface>) -> Option<Time> {
         self.pacer.begin_frame()
     }
 
@@ -88,12 +72,13 @@ impl WindowPacer {
         context: &PossiblyCurrentContext,
     ) -> glutin::error::Result<()> {
         self.apply_swap_interval(surface, context);
-        let schedule = self.schedule();
-        let is_synced = schedule.swap_interval() > 0 || schedule.is_swap_paced();
-        self.count_swap(is_synced.then_some(schedule.time().frame_count()));
-        let result = self.pacer.present(|| surface.swap_buffers(context));
-        self.collect_swaps(surface);
-        result
+        // Vulkan asks for this by its present mode, and EGL never does.
+        #[cfg(free_unix)]
+        {
+            let is_wanted = self.pacer.present_mode() == PresentMode::Immediate;
+            self.pacer.watch.platform.ask_for_tearing(is_wanted);
+        }
+        self.pacer.present(|| surface.swap_buffers(context))
     }
 
     /// Swaps without a frame, to redraw a resized or exposed window while the next frame is still
@@ -103,7 +88,7 @@ impl WindowPacer {
         surface: &Surface<WindowSurface>,
         context: &PossiblyCurrentContext,
     ) -> glutin::error::Result<()> {
-        self.count_swap(None);
+        self.pacer.watch.platform.before_swap(None);
         surface.swap_buffers(context)
     }
 
@@ -137,26 +122,6 @@ impl WindowPacer {
             if surface.set_swap_interval(context, interval).is_err() {
                 self.schedule_mut().swap_interval_failed();
             }
-        }
-    }
-
-    fn count_swap(&mut self, synced_frame: Option<u64>) {
-        #[cfg(target_os = "linux")]
-        if let Some(sync_control) = &mut self.sync_control {
-            sync_control.swapped(synced_frame);
-        }
-    }
-
-    fn collect_swaps(&mut self, surface: &Surface<WindowSurface>) {
-        #[cfg(target_os = "linux")]
-        if let Some((frame, at)) = self.sync_control.as_mut().and_then(|it| it.poll(surface)) {
-            use crate::{Clock, Presentation, Scanout, SystemClock, TimingSource};
-            let source = match self.pacer.watch.platform.x11().is_some_and(|it| it.is_composited) {
-                true => TimingSource::HandOver,
-                false => TimingSource::SyncControl,
-            };
-            let shown = Presentation { frame, at, scanout: Scanout::OnRefresh, source };
-            self.schedule_mut().presented(shown, SystemClock.now());
         }
     }
 }

@@ -4,22 +4,22 @@
 //! |---|---|
 //! | `WindowWatch` | What the system tells about the window, for any [`Schedule`](crate::Schedule) |
 //! | `WinitPacer` | A pacer that waits in the event loop |
-//! | `WindowPacer` | A glutin surface's swap interval and GLX times |
+//! | `WindowPacer` | A glutin surface's swap interval |
 
 #[cfg(any(windows, test))]
 mod desktop;
 #[cfg(feature = "glutin")]
 mod glutin_pacer;
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(free_unix, path = "free_unix.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
-#[cfg_attr(not(any(target_os = "linux", windows)), path = "portable.rs")]
+#[cfg_attr(not(any(free_unix, windows)), path = "portable.rs")]
 mod platform;
 mod survey;
 mod visibility;
 mod wake_ups;
 mod watch;
 mod winit_pacer;
-#[cfg(target_os = "linux")]
+#[cfg(free_unix)]
 mod x11;
 
 #[cfg(feature = "glutin")]

@@ -1,19 +1,25 @@
-//! macOS, the web and any other system: winit tells all that can be known, and display times are estimated.
+//! macOS, the web and any other system. Only the Mac tells more than winit does: its refresh times.
 
 use winit::window::Window;
 
 use super::survey::{Grip, Survey};
+#[cfg(target_os = "macos")]
+use crate::feedback::display_link::DisplayLink;
 use crate::{Clock, Schedule, SystemClock, Throttle};
 
-pub(super) struct Platform;
+#[derive(Default)]
+pub(super) struct Platform {
+    #[cfg(target_os = "macos")]
+    link: Option<DisplayLink>,
+}
 
 impl Platform {
     /// # Safety
     ///
-    /// Only Linux asks for any.
+    /// Only Wayland asks for any.
     #[allow(unsafe_code)]
     pub unsafe fn new(_: &Window) -> Self {
-        Self
+        Self::default()
     }
 
     pub fn throttle(&self) -> Throttle {
@@ -21,7 +27,16 @@ impl Platform {
     }
 
     pub fn survey(&mut self, window: &Window) -> Survey {
-        Survey::by_winit(window)
+        let survey = Survey::by_winit(window);
+        #[cfg(target_os = "macos")]
+        if let Some(monitor) = &survey.monitor {
+            let display = winit::platform::macos::MonitorHandleExtMacOS::native_id(monitor);
+            match &self.link {
+                Some(link) => link.follow(display),
+                None => self.link = DisplayLink::new(display),
+            }
+        }
+        survey
     }
 
     pub fn is_unseen(&self) -> bool {
@@ -32,7 +47,13 @@ impl Platform {
         Grip::Free
     }
 
-    pub fn before_swap(&mut self, _frame: u64) {}
+    pub fn before_swap(&mut self, _frame: Option<u64>) {}
 
-    pub fn collect(&mut self, _: &mut Schedule) {}
+    #[cfg_attr(not(target_os = "macos"), expect(unused_variables))]
+    pub fn collect(&mut self, schedule: &mut Schedule) {
+        #[cfg(target_os = "macos")]
+        if let Some(at) = self.link.as_ref().and_then(DisplayLink::take_refresh) {
+            schedule.refreshed(at, SystemClock.now());
+        }
+    }
 }

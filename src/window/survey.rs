@@ -8,6 +8,7 @@ use crate::Rate;
 pub(super) struct Survey {
     pub monitor: Option<MonitorHandle>,
     pub refresh: Option<Rate>,
+    pub is_refresh_a_hint: bool,
     pub put_away: bool,
     /// False wherever frames might go straight to the screen.
     pub is_composited: bool,
@@ -19,7 +20,9 @@ impl Survey {
         let monitor = window.current_monitor();
         Self {
             refresh: monitor.as_ref().and_then(reported_rate),
-            put_away: window.is_minimized() == Some(true),
+            is_refresh_a_hint: false,
+            // iOS cannot say, and logs a warning each time that it is asked.
+            put_away: !cfg!(target_os = "ios") && window.is_minimized() == Some(true),
             is_composited: cfg!(target_os = "macos") && window.fullscreen().is_none(),
             monitor,
         }

@@ -5,6 +5,7 @@ use winit::event::WindowEvent;
 pub(super) struct Visibility {
     /// Minimised or unmapped, as last asked.
     pub put_away: bool,
+    pub suspended: bool,
     occluded: bool,
     zero_sized: bool,
     hidden: bool,
@@ -22,7 +23,7 @@ impl Visibility {
     /// Takes whether the compositor has stopped asking for frames, and returns whether the window
     /// has just come back.
     pub fn update(&mut self, unseen: bool) -> bool {
-        let hidden = self.put_away || self.occluded || self.zero_sized || unseen;
+        let hidden = self.put_away || self.suspended || self.occluded || self.zero_sized || unseen;
         std::mem::replace(&mut self.hidden, hidden) && !hidden
     }
 
@@ -34,6 +35,16 @@ impl Visibility {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn drawing_pauses_while_the_application_is_suspended() {
+        let mut visibility = Visibility::default();
+        let states = [true, true, false, false].map(|suspended| {
+            visibility.suspended = suspended;
+            (visibility.update(false), visibility.is_hidden())
+        });
+        assert_eq!(states, [(false, true), (false, true), (true, false), (false, false)]);
+    }
 
     // Only Windows sends a size of zero; X11 and Wayland cannot.
     #[test]

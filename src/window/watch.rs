@@ -68,6 +68,12 @@ impl WindowWatch {
         }
     }
 
+    /// Takes winit's `suspended` and `resumed`, which are no window events. On Android they are the
+    /// only sign that the window is out of sight.
+    pub fn set_suspended(&mut self, is_suspended: bool) {
+        self.visibility.suspended = is_suspended;
+    }
+
     /// Asks for the monitor and its rate, if that is due. It can take a while, so call it when the
     /// next frame is furthest off.
     pub fn survey(&mut self, window: &Window, schedule: &mut Schedule) {
@@ -77,11 +83,14 @@ impl WindowWatch {
             return;
         }
         self.next_survey = now + SURVEY_EVERY;
-        let Survey { monitor, refresh, put_away, is_composited } = self.platform.survey(window);
+        let Survey { monitor, refresh, is_refresh_a_hint, put_away, is_composited } =
+            self.platform.survey(window);
         self.visibility.put_away = put_away;
         schedule.set_composited(is_composited);
+        if is_refresh_a_hint {
+            schedule.set_refresh_hint(refresh);
         // A hidden Wayland window is on no monitor, which says nothing about the rate.
-        if monitor.is_some() || !self.is_hidden() {
+        } else if monitor.is_some() || !self.is_hidden() {
             schedule.set_reported_refresh(refresh);
         }
         if monitor != self.monitor {
@@ -105,7 +114,7 @@ impl WindowWatch {
     /// Asks to be told when the frame with this [`Time::frame_count`](crate::Time::frame_count) is
     /// shown. It has to be the next one that is presented.
     pub fn before_present(&mut self, frame: u64) {
-        self.platform.before_swap(frame);
+        self.platform.before_swap(Some(frame));
     }
 
     /// Whether the window was out of sight at the latest [`update`](Self::update).

@@ -16,12 +16,13 @@ const GRIP_STEP: Duration = Duration::from_millis(4);
 /// How a surface is to present, by the names that Vulkan and wgpu use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PresentMode {
-    /// Each frame waits for a refresh. Every surface has this one, so use it where another is lacking.
+    /// Each frame waits for a refresh. Every surface has this one, so use it as the last resort.
     Fifo,
     /// No frame waits or tears. It is what Wayland gets: there the pacer waits for the compositor
     /// itself, because `Fifo` would block for as long as the window is hidden.
     Mailbox,
-    /// No frame waits, and frames may tear.
+    /// No frame waits, and frames may tear. Wayland gets it only where the compositor offers tearing.
+    /// Where it is lacking, `Mailbox` is the nearest.
     Immediate,
 }
 
@@ -68,6 +69,13 @@ impl WinitPacer {
         self.watch.window_event(event, self.pacer.schedule_mut());
     }
 
+    /// Call it from `suspended` and `resumed`, on Android and iOS. No frame begins in between, and the
+    /// new surface is told its present mode again.
+    pub fn set_suspended(&mut self, is_suspended: bool) {
+        self.watch.set_suspended(is_suspended);
+        self.told_mode.take_if(|_| is_suspended);
+    }
+
     /// Asks for a redraw if a frame is due, and sets how long the event loop may wait.
     ///
     /// With several windows, call it on each one's pacer. The earliest wake-up wins.
@@ -104,6 +112,10 @@ impl WinitPacer {
     /// The mode to present this frame with.
     pub fn present_mode(&self) -> PresentMode {
         match (self.schedule().throttle(), self.schedule().swap_interval()) {
+            #[cfg(free_unix)]
+            (Throttle::FrameCallback, 0) if self.watch.platform.offers_tearing() => {
+                PresentMode::Immediate
+            }
             (Throttle::FrameCallback, _) => PresentMode::Mailbox,
             (Throttle::Swap, 0) => PresentMode::Immediate,
             _ => PresentMode::Fifo,

@@ -2,15 +2,19 @@
 //!
 //! Each test prints its figures. docs/benchmark.md has the command for the published ones.
 
+use std::os::unix::net::UnixDatagram;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 
+use rustix::time::{ClockId, clock_gettime};
 use serde_json::Value;
 
 use crate::program::{Program, column};
 use crate::server::Server;
-use crate::{assert_within, median, pause, setting};
+use crate::x_window::XWindow;
+use crate::{assert_within, median, pause, secs, setting};
 
 const SETTLING_S: f64 = 2.0;
 
@@ -28,7 +32,6 @@ struct Frame {
     shown_s: f64,
     synced: bool,
     green: f64,
-    round_trips: f64,
 }
 
 struct Seen {
@@ -103,10 +106,30 @@ fn watch_on(server: &Server, from_s: f64, hz: f64, rig: &[(&str, &str)], argumen
     let seconds = setting("RIG_SECONDS", 5.0) + from_s - SETTLING_S;
     let hz_text = hz.to_string();
     let all_arguments = format!("{arguments} --size 640x360 --duration {seconds} --json");
+    let _ = std::fs::remove_file(server.path(PRESENT.1));
+    let presents = UnixDatagram::bind(server.path(PRESENT.1)).unwrap();
     let program = Program::start_with(server, &all_arguments, variables(&hz_text, rig));
-    pause(seconds);
+    if rig.contains(&PRESENT) {
+        complete_presents(server, &presents)
+    } else {
+        pause(seconds)
+    }
     let summary = program.finish().json();
     read_trace(server, from_s, summary, &format!("{hz} Hz {rig:?} {arguments}"))
+}
+
+/// Mesa's software driver makes no presents. So this makes one on the program's window whenever the rig
+/// shows a frame, and the server tells the program of it. It returns when the frames stop.
+fn complete_presents(server: &Server, presents: &UnixDatagram) {
+    let (window, mut shown_s, mut serial) = (XWindow::topmost(server), [0; 8], 0);
+    presents.set_read_timeout(Some(secs(10.0))).unwrap();
+    while presents.recv(&mut shown_s).is_ok() {
+        let now = Duration::try_from(clock_gettime(ClockId::Monotonic)).unwrap();
+        std::thread::sleep(secs(f64::from_ne_bytes(shown_s)).saturating_sub(now));
+        serial += 1;
+        window.present(serial);
+        presents.set_read_timeout(Some(secs(1.0))).unwrap();
+    }
 }
 
 fn variables<'a>(hz: &'a str, rig: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a str)> {
@@ -118,13 +141,7 @@ fn read_trace(server: &Server, from_s: f64, summary: Value, label: &str) -> Seen
     let trace = std::fs::read_to_string(server.path("trace")).unwrap();
     let parse = |line: &str| {
         let fields: Vec<f64> = line.split(' ').map(|field| field.parse().unwrap()).collect();
-        Frame {
-            drawn_s: fields[0],
-            shown_s: fields[1],
-            synced: fields[2] > 0.0,
-            green: fields[3],
-            round_trips: fields[4],
-        }
+        Frame { drawn_s: fields[0], shown_s: fields[1], synced: fields[2] > 0.0, green: fields[3] }
     };
     let mut frames: Vec<Frame> = trace.lines().map(parse).collect();
     let settled_s = frames[0].shown_s + from_s;
@@ -146,7 +163,7 @@ fn read_trace(server: &Server, from_s: f64, summary: Value, label: &str) -> Seen
 const JITTER: (&str, &str) = ("RIG_JITTER_MS", "2");
 const DEEP: (&str, &str) = ("RIG_QUEUE", "2");
 const THREADED: (&str, &str) = ("RIG_BLOCK_IN", "query");
-const SYNC_CONTROL: (&str, &str) = ("RIG_SYNC_CONTROL", "1");
+const PRESENT: (&str, &str) = ("RIG_PRESENTS", "presents");
 
 #[test]
 #[ignore = "needs Xvfb"]
@@ -157,13 +174,12 @@ fn a_blocking_swap_gives_a_delta_without_its_jitter() {
         (&[JITTER, ("RIG_BLOCK_IN", "clear")], "estimated"),
         (&[JITTER, THREADED], "estimated"),
         (&[JITTER, THREADED, DEEP], "estimated"),
-        (&[JITTER, SYNC_CONTROL], "sync-control"),
+        (&[JITTER, PRESENT], "present"),
     ] {
         let seen = watch(59.94, 59.0, rig, "");
         seen.assert_paced("vsync", 59.94, true);
         seen.assert_smooth();
         assert_eq!(seen.summary["timing_source"], source);
-        assert_eq!(seen.frames[0].round_trips, seen.frames.last().unwrap().round_trips);
         assert_within(seen.summary["measured_refresh_hz"].as_f64().unwrap(), 59.94, 0.002);
     }
 }
@@ -204,7 +220,7 @@ fn the_simulator_agrees_with_a_real_run_on_the_raw_delta() {
 #[ignore = "needs Xvfb"]
 fn a_faster_monitor_gets_the_target_without_tearing() {
     for (hz, rig) in
-        [(120.0, &[][..]), (144.0, &[]), (144.0, &[THREADED]), (144.0, &[DEEP, SYNC_CONTROL])]
+        [(120.0, &[][..]), (144.0, &[]), (144.0, &[THREADED]), (144.0, &[DEEP, PRESENT])]
     {
         let seen = watch(hz, hz, rig, "");
         seen.assert_paced("limiter", 60.0, true);
@@ -259,7 +275,7 @@ fn a_lapse_of_vsync_is_capped_and_vsync_comes_back() {
     let lapsed = seen.frames.iter().filter(|frame| !frame.synced).count();
     assert!((20..=42 + 18).contains(&lapsed), "{lapsed} frames in 0.7 s");
 
-    for rig in [&[LAPSE][..], &[LAPSE, DEEP, SYNC_CONTROL]] {
+    for rig in [&[LAPSE][..], &[LAPSE, DEEP, PRESENT]] {
         let seen = watch_on(&server_reporting(60.0), 5.5, 60.0, rig, "");
         seen.assert_paced("vsync", 60.0, true);
         seen.assert_smooth();
@@ -268,7 +284,7 @@ fn a_lapse_of_vsync_is_capped_and_vsync_comes_back() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn a_glx_time_is_not_called_the_screens_with_vsync_off_or_under_a_compositor() {
+fn a_present_time_is_not_called_the_screens_with_vsync_off_or_under_a_compositor() {
     let server = server_reporting(60.0);
     let measured_frames = |rig: &[_], arguments: &str| {
         let arguments = format!("{arguments} --load 8 --log run.csv --force");
@@ -277,10 +293,10 @@ fn a_glx_time_is_not_called_the_screens_with_vsync_off_or_under_a_compositor() {
         let sources = column(&server.path("run.csv"), "display_source");
         sources.iter().filter(|source| *source != "estimated").count()
     };
-    assert_eq!(measured_frames(&[SYNC_CONTROL], "--mode limiter --hz 70"), 0);
+    assert_eq!(measured_frames(&[PRESENT], "--mode limiter --hz 70"), 0);
 
     let _compositor = server.claim_to_composite();
-    assert_eq!(measured_frames(&[SYNC_CONTROL], ""), 0);
+    assert_eq!(measured_frames(&[PRESENT], ""), 0);
 }
 
 /// Where the block's left edge is in a lane's row, to a fraction of a pixel, unless it is at an end.
@@ -294,7 +310,7 @@ fn block_edge(reds: &[u8]) -> Option<f64> {
 #[ignore = "needs Xvfb"]
 fn the_lanes_move_with_the_errors_that_their_labels_give() {
     let (server, pixels_per_s) = (server_reporting(144.0), 658.0 / 1.5);
-    let rig = [("RIG_ROWS", "300,213,126,39"), SYNC_CONTROL, DEEP];
+    let rig = [("RIG_ROWS", "300,213,126,39"), PRESENT, DEEP];
     let frames = watch_on(&server, SETTLING_S, 144.0, &rig, "--scene lanes --no-hud").frames;
     let rows = std::fs::read(server.path("rows")).unwrap();
     let pictures = &rows.as_chunks::<{ 4 * 640 }>().0[rows.len() / (4 * 640) - frames.len()..];

@@ -129,17 +129,20 @@ fn frames_and_duration_end_the_run() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn an_unmapped_window_idles_and_comes_back() {
-    let server = Server::xvfb();
-    let program = Program::start(&server, "--mode uncapped --size 320x200 --log run.csv");
-    let window = XWindow::find(&server);
-    window.set_mapped(false);
-    pause(1.0);
-    assert!(program.cpu_share(2.0) < 0.05);
-    window.set_mapped(true);
-    eventually("drawing to resume", || {
-        numbers(&server.path("run.csv"), "after_hidden").contains(&1.0).then_some(())
-    });
+fn an_unmapped_or_minimised_window_idles_and_comes_back() {
+    let unmap = |window: &XWindow, is_away: bool| window.set_mapped(!is_away);
+    for put_away in [unmap, XWindow::set_minimised] {
+        let server = Server::xvfb();
+        let program = Program::start(&server, "--mode uncapped --size 320x200 --log run.csv");
+        let window = XWindow::find(&server);
+        put_away(&window, true);
+        pause(1.0);
+        assert!(program.cpu_share(2.0) < 0.05);
+        put_away(&window, false);
+        eventually("drawing to resume", || {
+            numbers(&server.path("run.csv"), "after_hidden").contains(&1.0).then_some(())
+        });
+    }
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! The program's window, as another X client sees it.
 
 use x11rb::connection::Connection;
+use x11rb::protocol::present::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
     AtomEnum, ClientMessageEvent, ConfigureWindowAux, ConnectionExt, EventMask, ImageFormat,
-    InputFocus, MapState,
+    InputFocus, MapState, PropMode,
 };
 use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
 
 use crate::eventually;
 use crate::pixels::Image;
@@ -72,6 +74,26 @@ impl XWindow {
         let request =
             if mapped { self.x.map_window(self.id) } else { self.x.unmap_window(self.id) };
         request.unwrap().check().unwrap();
+    }
+
+    /// What GNOME does to a window that it minimises, which stays mapped.
+    pub fn set_minimised(&self, is_minimised: bool) {
+        let (state, hidden) = (self.atom("_NET_WM_STATE"), [self.atom("_NET_WM_STATE_HIDDEN")]);
+        let value = &hidden[..is_minimised.into()];
+        let request =
+            self.x.change_property32(PropMode::REPLACE, self.id, state, AtomEnum::ATOM, value);
+        request.unwrap().check().unwrap();
+    }
+
+    /// Presents one pixel, at once. Nothing happens if the window has gone.
+    pub fn present(&self, serial: u32) {
+        let (x, pixmap, at_once) =
+            (&self.x, self.x.generate_id().unwrap(), present::Option::ASYNC.into());
+        x.create_pixmap(24, pixmap, self.id, 1, 1).unwrap();
+        x.present_pixmap(self.id, pixmap, serial, 0, 0, 0, 0, 0, 0, 0, at_once, 0, 0, 0, &[])
+            .unwrap();
+        x.free_pixmap(pixmap).unwrap();
+        x.flush().unwrap();
     }
 
     /// What a window manager sends for the close button.

@@ -1,5 +1,5 @@
 //! A monitor for a machine that has none: a library that the display tests preload into the real
-//! program. No headless X server blocks a swap or has `GLX_OML_sync_control`, so this adds both.
+//! program. No headless X server blocks a swap, so this does.
 //!
 //! The program finds every GL function through `dlsym`, so replacing that one function is enough.
 //! It shares no code with the simulator, which it is there to check. Its settings are variables:
@@ -7,14 +7,14 @@
 //! | Variable | Meaning |
 //! |---|---|
 //! | `RIG_HZ` | The refresh rate |
-//! | `RIG_TRACE` | A file for each frame's draw time, display time, swap interval, green, and the round trips so far |
+//! | `RIG_TRACE` | A file for each frame's draw time, display time, swap interval and green |
 //! | `RIG_ROWS` | Rows, counted from the bottom. Each frame's first 640 reds in them go to the file `rows` |
 //! | `RIG_QUEUE` | Frames that may wait for the screen before the program is blocked |
 //! | `RIG_JITTER_MS` | A blocked call returns up to this late |
 //! | `RIG_BLOCK_IN` | `clear` or `query`: block in the next such call, and not in the swap |
 //! | `RIG_BLANK`, `RIG_LAPSE` | `FROM,TO` in seconds: the screen is off, or vsync is ignored |
 //! | `RIG_FORCED_INTERVAL` | The swap interval, whatever the program asks for |
-//! | `RIG_SYNC_CONTROL` | If 1, offer `GLX_OML_sync_control` |
+//! | `RIG_PRESENTS` | A datagram socket, which is sent each swap's display time |
 //! | `RIG_WITHOUT` | A GL function that the driver lacks |
 //! | `RIG_WITHOUT_LIBRARY` | A library that cannot be opened, by any path |
 //! | `RIG_LOSE_CONTEXT_AT` | The EGL swap that reports a lost context |
@@ -25,6 +25,7 @@ use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::mem::transmute_copy;
+use std::os::unix::net::UnixDatagram;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -49,9 +50,6 @@ struct Monitor {
     shown: Vec<f64>,
     drawn: Option<(f64, f32)>,
     egl_swaps: f64,
-    /// As in Mesa, the program hears of completed swaps only when it talks to the server.
-    heard_of: usize,
-    round_trips: u32,
 }
 
 static MONITOR: LazyLock<Mutex<Monitor>> = LazyLock::new(Mutex::default);
@@ -141,8 +139,6 @@ fn replace(name: &CStr, found: Pointer) -> Pointer {
         b"glXSwapIntervalEXT" => set_interval as Pointer,
         b"glXSwapIntervalMESA" => set_interval_mesa as Pointer,
         b"glXSwapBuffers" => swap as Pointer,
-        b"glXGetSyncValuesOML" => sync_values as Pointer,
-        b"glXWaitForSbcOML" => wait_for_swap as Pointer,
         b"glClearColor" => clear_colour as Pointer,
         b"glClear" => clear as Pointer,
         b"glGetQueryObjectuiv" => read_query as Pointer,
@@ -161,9 +157,6 @@ extern "C" fn extensions(display: Pointer, screen: c_int) -> *const c_char {
     let mut names = unsafe { CStr::from_ptr(real(display, screen)) }.to_bytes().to_vec();
     // SDL uses only what the server lists, and Xvfb lists no way to set the interval.
     names.extend(b" GLX_MESA_swap_control");
-    if setting("RIG_SYNC_CONTROL") == Some(1.0) {
-        names.extend(b" GLX_OML_sync_control");
-    }
     CString::new(names).unwrap().into_raw()
 }
 
@@ -213,15 +206,20 @@ extern "C" fn swap(display: Pointer, drawable: c_ulong) {
         _ => (now() * hz).ceil().max(in_turn) / hz,
     };
     monitor.shown.push(shown);
+    // In a lapse a real server gives the refresh before the swap, which is as good as no time.
+    if let Some(socket) = std::env::var_os("RIG_PRESENTS")
+        && !is_during("RIG_LAPSE", &monitor)
+    {
+        UnixDatagram::unbound().unwrap().send_to(&shown.to_ne_bytes(), socket).unwrap();
+    }
     if let Some((drawn, green)) = monitor.drawn.take() {
-        let line = format!("{drawn} {shown} {interval} {green} {}\n", monitor.round_trips);
+        let line = format!("{drawn} {shown} {interval} {green}\n");
         (&*TRACE).write_all(line.as_bytes()).unwrap();
     }
     drop(monitor);
     if blocks_in("swap") {
         block_until_a_buffer_is_free();
     }
-    hear_of_completed_swaps();
 }
 
 fn keep_rows() {
@@ -248,47 +246,6 @@ fn block_until_a_buffer_is_free() {
             / 1e3;
         std::thread::sleep(Duration::from_secs_f64((free_at + late - now()).max(0.0)));
     }
-}
-
-fn hear_of_completed_swaps() -> usize {
-    let (mut monitor, now) = (monitor(), now());
-    monitor.heard_of = monitor.shown.iter().rposition(|&at| at <= now).map_or(0, |index| index + 1);
-    monitor.heard_of
-}
-
-extern "C" fn sync_values(
-    _: Pointer,
-    _: c_ulong,
-    micros: &mut i64,
-    refreshes: &mut i64,
-    swaps: &mut i64,
-) -> c_int {
-    let hz = setting("RIG_HZ").unwrap();
-    *refreshes = (now() * hz) as i64;
-    *micros = (*refreshes as f64 / hz * 1e6) as i64;
-    *swaps = hear_of_completed_swaps() as i64;
-    monitor().round_trips += 1;
-    1
-}
-
-extern "C" fn wait_for_swap(
-    _: Pointer,
-    _: c_ulong,
-    wanted: i64,
-    micros: &mut i64,
-    refreshes: &mut i64,
-    swaps: &mut i64,
-) -> c_int {
-    let completed = monitor().heard_of;
-    assert!(
-        (1..=completed as i64).contains(&wanted),
-        "the program would have blocked for feedback"
-    );
-    // A swap that waited for no refresh gets the time of the one before it.
-    let (shown, hz) = (monitor().shown[completed - 1], setting("RIG_HZ").unwrap());
-    *refreshes = (shown * hz + 1e-4) as i64;
-    (*micros, *swaps) = ((*refreshes as f64 / hz * 1e6) as i64, completed as i64);
-    1
 }
 
 fn is_context_lost() -> bool {

@@ -3,10 +3,12 @@
 
 use std::collections::VecDeque;
 
-use steadyframe::sim::{Load, Workload};
-use steadyframe::{Presentation, Scanout, Schedule, Settings, Throttle, Timestamp, TimingSource};
+use steadyframe::sim::{Blocking, Load, Model, Workload};
+use steadyframe::{
+    Mode, Presentation, Scanout, Schedule, Settings, Throttle, Timestamp, TimingSource,
+};
 
-use crate::{hz, ms};
+use crate::{hz, mode, monitor, ms, settled};
 
 const PERIOD_MS: f64 = 1e3 / 60.0;
 /// How long before a refresh it takes a frame, and asks for the next.
@@ -52,5 +54,21 @@ fn its_hiccups_leave_the_delta_even() {
             let uneven = Vec::from_iter(deltas.filter(|(_, it)| (it - PERIOD_MS).abs() > 0.01));
             assert_eq!(uneven, [], "{load:?}");
         }
+    }
+}
+
+#[test]
+fn frames_can_tear_under_it_only_while_it_says_that_they_do() {
+    let model = Model { blocking: Blocking::Callback, compositor: Some(ms(2.0)), ..monitor(60.0) };
+    let mut simulation = settled(mode(Mode::Limiter, 90.0), model);
+    for (scanout, can_tear) in
+        [(Scanout::Unsynced, false), (Scanout::Torn, true), (Scanout::OnRefresh, false)]
+    {
+        for _ in 0..70 {
+            let (frame, at) = (simulation.frame().time.frame_count(), simulation.now());
+            let source = TimingSource::PresentationTime;
+            simulation.schedule_mut().presented(Presentation { frame, at, scanout, source }, at);
+        }
+        assert_eq!(simulation.schedule().can_tear(), can_tear, "{scanout:?}");
     }
 }

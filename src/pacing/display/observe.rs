@@ -22,7 +22,7 @@ const SWAP_NOISE: Span = Span::from_millis(1.0);
 impl Display {
     /// Takes feedback for `frame`.
     pub fn presented(&mut self, shown: Presentation, frame: &Frame, work: &Work) {
-        if shown.scanout == Scanout::Unsynced {
+        if shown.scanout != Scanout::OnRefresh {
             return self.listen_to(Source::WaitsBeside(shown.source));
         }
         self.listen_to(Source::Feedback(shown.source));

@@ -16,10 +16,11 @@ impl Schedule {
         self.throttle
     }
 
-    /// Whether frames can tear here at all. They cannot under a Wayland compositor, in a browser, or
-    /// while the window is [composited](Self::set_composited).
+    /// Whether frames can tear here at all. They cannot in a browser, under a Wayland compositor, or
+    /// while the window is [composited](Self::set_composited), unless a recent one is known to have torn.
     pub fn can_tear(&self) -> bool {
         self.throttle == Throttle::Swap && !self.is_composited
+            || self.recent_frames().any(|frame| frame.is_torn)
     }
 
     /// The latest frame's time.

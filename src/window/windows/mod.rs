@@ -23,7 +23,7 @@ pub(super) struct Platform {
 impl Platform {
     /// # Safety
     ///
-    /// Only Linux asks for any.
+    /// Only Wayland asks for any.
     #[allow(unsafe_code)]
     pub unsafe fn new(window: &Window) -> Self {
         messages::listen_to(window);
@@ -47,7 +47,13 @@ impl Platform {
         }
         let put_away = window.is_minimized() == Some(true);
         // Even a small window can get an overlay plane of its own, and tear on it.
-        Survey { monitor, refresh: self.desktop.refresh(), put_away, is_composited: false }
+        Survey {
+            monitor,
+            refresh: self.desktop.refresh(),
+            is_refresh_a_hint: false,
+            put_away,
+            is_composited: false,
+        }
     }
 
     pub fn is_unseen(&self) -> bool {
@@ -65,7 +71,7 @@ impl Platform {
         }
     }
 
-    pub fn before_swap(&mut self, _frame: u64) {
+    pub fn before_swap(&mut self, _frame: Option<u64>) {
         self.has_swapped = true;
     }
 

@@ -7,7 +7,7 @@ pub fn name(window_system: &str) -> Option<String> {
         "AppKit" => Some("WindowServer".into()),
         #[cfg(target_os = "linux")]
         "Wayland" => on_wayland(),
-        #[cfg(target_os = "linux")]
+        #[cfg(free_unix)]
         "X11" => on_x11().ok(),
         _ => None,
     }
@@ -25,7 +25,7 @@ fn on_wayland() -> Option<String> {
 }
 
 /// A compositor owns a selection. Its window has a name, or else it is the window manager.
-#[cfg(target_os = "linux")]
+#[cfg(free_unix)]
 fn on_x11() -> anyhow::Result<String> {
     use anyhow::Context;
     use x11rb::connection::Connection;

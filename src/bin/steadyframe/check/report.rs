@@ -81,7 +81,7 @@ impl Display for Report {
         };
         let source = match facts.timing_source {
             DisplaySource::PresentationTime => "measured, by the compositor",
-            DisplaySource::SyncControl => "measured, by GLX sync control",
+            DisplaySource::Present => "measured, by the X server",
             _ => "estimated, from when swaps return",
         };
         let session = session.as_ref().map(|it| format!("session type {it}"));

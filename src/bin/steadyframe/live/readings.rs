@@ -55,7 +55,7 @@ impl Screen {
 
 /// Whether its display time is the screen's own.
 pub fn is_measured(frame: &FrameRecord) -> bool {
-    matches!(frame.display_source, TimingSource::PresentationTime | TimingSource::SyncControl)
+    matches!(frame.display_source, TimingSource::PresentationTime | TimingSource::Present)
 }
 
 fn mean_ms(spans: impl Iterator<Item = Duration>) -> f64 {

@@ -48,7 +48,7 @@ pub fn explaining_missing_libraries<T>(open: impl FnOnce() -> T) -> T {
 
 pub fn no_display(error: &winit::error::EventLoopError) -> Error {
     const WITHOUT: &str = "`steadyframe simulate` needs no display.";
-    if !cfg!(target_os = "linux") {
+    if !cfg!(free_unix) {
         return anyhow!("cannot reach the display: {error}. {WITHOUT}");
     }
     missing_libraries().unwrap_or_else(|| match chosen_display() {

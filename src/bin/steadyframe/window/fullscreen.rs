@@ -9,14 +9,14 @@ pub fn toggle(window: &Window) {
 }
 
 /// An X11 compositor shows only whole frames, and so would hide the limiter's tears.
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+#[cfg_attr(not(free_unix), expect(unused_variables))]
 pub fn bypass_compositor(window: &Window, is_on: bool) {
     // It is only a request, and the window works without it.
-    #[cfg(target_os = "linux")]
+    #[cfg(free_unix)]
     let _ = set_x11_hint(window, is_on);
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(free_unix)]
 fn set_x11_hint(window: &Window, is_on: bool) -> anyhow::Result<()> {
     use raw_window_handle::{HasWindowHandle, RawWindowHandle};
     use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, PropMode};

@@ -1,6 +1,6 @@
 //! The refresh rates that a monitor offers at its present size.
 //!
-//! Outside Linux, winit's own list panics at a mode that a driver describes in an unusual way.
+//! Outside X11 and Wayland, winit's own list panics at a mode that a driver describes in an unusual way.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ pub fn rates_hz(monitor: &MonitorHandle) -> Option<Vec<f64>> {
     Some(millihertz(monitor)?.range(2000..).map(|&it| f64::from(it) / 1e3).collect())
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(free_unix)]
 fn millihertz(monitor: &MonitorHandle) -> Option<BTreeSet<u32>> {
     let modes = monitor.video_modes().filter(|mode| mode.size() == monitor.size());
     Some(modes.map(|mode| mode.refresh_rate_millihertz()).collect())
@@ -36,7 +36,7 @@ fn millihertz(monitor: &MonitorHandle) -> Option<BTreeSet<u32>> {
     Some(modes.map(|mode| mode.dmDisplayFrequency.saturating_mul(1000)).collect())
 }
 
-#[cfg(not(any(target_os = "linux", windows)))]
+#[cfg(not(any(free_unix, windows)))]
 fn millihertz(_: &MonitorHandle) -> Option<BTreeSet<u32>> {
     None
 }

@@ -8,6 +8,7 @@ use winit::window::Window;
 
 use super::survey::{Grip, Survey};
 use super::x11::X11Window;
+use crate::feedback::present::Route;
 use crate::feedback::wayland::Compositor;
 use crate::{Clock, Schedule, SystemClock, Throttle};
 
@@ -41,11 +42,6 @@ impl Platform {
         }
     }
 
-    #[cfg(feature = "glutin")]
-    pub fn x11(&self) -> Option<&X11Window> {
-        self.x11.as_ref()
-    }
-
     pub fn throttle(&self) -> Throttle {
         if self.compositor.is_some() { Throttle::FrameCallback } else { Throttle::Swap }
     }
@@ -57,12 +53,13 @@ impl Platform {
             return Survey { refresh: refresh.or(survey.refresh), ..survey };
         };
         x11.update();
-        // A minimised window is unmapped too.
         Survey {
             monitor: window.current_monitor(),
             refresh: x11.refresh,
-            put_away: x11.is_unmapped,
-            is_composited: x11.is_composited && !x11.fills_monitor,
+            // Xwayland makes up its modes' timings, and gamescope changes the rate with no event.
+            is_refresh_a_hint: x11.route == Route::Xwayland,
+            put_away: x11.is_put_away,
+            is_composited: x11.route != Route::Direct && !x11.fills_monitor,
         }
     }
 
@@ -75,13 +72,31 @@ impl Platform {
         Grip::Free
     }
 
-    pub fn before_swap(&mut self, frame: u64) {
+    pub fn offers_tearing(&self) -> bool {
+        self.compositor.as_ref().is_some_and(Compositor::offers_tearing)
+    }
+
+    #[cfg(feature = "glutin")]
+    pub fn ask_for_tearing(&mut self, is_wanted: bool) {
         if let Some(compositor) = &mut self.compositor {
+            compositor.ask_for_tearing(is_wanted);
+        }
+    }
+
+    /// A repaint has no `frame`.
+    pub fn before_swap(&mut self, frame: Option<u64>) {
+        if let Some(x11) = &mut self.x11 {
+            x11.presents.swapped(frame);
+        }
+        if let Some((compositor, frame)) = self.compositor.as_mut().zip(frame) {
             compositor.before_swap(frame, SystemClock.now());
         }
     }
 
     pub fn collect(&mut self, schedule: &mut Schedule) {
+        if let Some(x11) = &mut self.x11 {
+            x11.poll(schedule);
+        }
         if let Some(compositor) = &mut self.compositor {
             compositor.poll(schedule);
         }
