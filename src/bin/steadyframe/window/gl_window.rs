@@ -18,6 +18,9 @@ use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Window, WindowAttributes};
 
+/// On WGL, glutin has room for 256 and yet believes a driver that counts more, as AMD's has done.
+const MOST_CONFIGS: usize = if cfg!(windows) { 256 } else { usize::MAX };
+
 /// In the order that they have to be dropped.
 pub struct GlWindow {
     pub surface: Surface<WindowSurface>,
@@ -79,7 +82,7 @@ fn preference(_: Option<RawWindowHandle>) -> DisplayApiPreference {
     DisplayApiPreference::Cgl
 }
 
-/// GLX comes first on X11, because only it has presentation feedback there.
+/// GLX comes first on X11, where every driver has it.
 #[cfg(not(any(windows, target_os = "macos")))]
 fn preference(_: Option<RawWindowHandle>) -> DisplayApiPreference {
     DisplayApiPreference::GlxThenEgl(Box::new(winit::platform::x11::register_xlib_error_hook))
@@ -118,7 +121,7 @@ fn pick_config(
     };
     [Api::OPENGL, Api::GLES3]
         .into_iter()
-        .find_map(|api| configs_for(api)?.min_by_key(plainest))
+        .find_map(|api| configs_for(api)?.take(MOST_CONFIGS).min_by_key(plainest))
         .context("the driver offers no pixel format for a window")
 }
 
