@@ -38,13 +38,14 @@ impl Canvas {
     }
 
     pub fn set_present_mode(&mut self, mode: PresentMode) {
-        let wanted = match mode {
-            PresentMode::Fifo => wgpu::PresentMode::Fifo,
-            PresentMode::Mailbox => wgpu::PresentMode::Mailbox,
-            PresentMode::Immediate => wgpu::PresentMode::Immediate,
+        use wgpu::PresentMode::{Fifo, Immediate, Mailbox};
+        let best_first = match mode {
+            PresentMode::Fifo => &[][..],
+            PresentMode::Mailbox => &[Mailbox],
+            PresentMode::Immediate => &[Immediate, Mailbox],
         };
-        let is_supported = self.supported_modes.contains(&wanted);
-        self.config.present_mode = if is_supported { wanted } else { wgpu::PresentMode::Fifo };
+        let supported = best_first.iter().find(|it| self.supported_modes.contains(it));
+        self.config.present_mode = *supported.unwrap_or(&Fifo);
         self.is_stale = true;
     }
 
@@ -60,7 +61,10 @@ impl Canvas {
             self.surface.configure(&self.device, &self.config);
         }
         match self.surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(image) | CurrentSurfaceTexture::Suboptimal(image) => {
+            CurrentSurfaceTexture::Success(image) => return Ok(Some(image)),
+            // Mesa says this when other images would let frames go straight to the screen.
+            CurrentSurfaceTexture::Suboptimal(image) => {
+                self.is_stale = true;
                 return Ok(Some(image));
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
