@@ -1,13 +1,13 @@
-//! The programs in `integrations/`, and Bevy's peers, on sway at 144 Hz.
+//! The programs in `integrations/`, and Bevy's peers, at 144 Hz.
 
 use anyhow::{Result, ensure};
 
 use super::screen::Screen;
-use super::{boot, folder, project};
+use super::{boot, folder};
 
-const SERVER: &str = "sway:144";
+const SWAY: &str = "sway:144";
+const XORG: &str = "xorg:144";
 const REFRESH_HZ: f64 = 144.0;
-const FOLDER: &str = "engines";
 const SECONDS: u32 = 14;
 /// The emulated machine takes 26 ms over one of Bevy's frames.
 const BEVY_HZ: f64 = 25.0;
@@ -18,6 +18,7 @@ const PEERS: &str = "bevy/target/release/examples/peers";
 
 struct Run {
     name: &'static str,
+    server: &'static str,
     program: &'static str,
     /// Before `SECONDS LOG.csv`.
     peer: &'static str,
@@ -27,15 +28,16 @@ struct Run {
 }
 
 const fn ours(name: &'static str, program: &'static str, flags: &'static str, ms: f64) -> Run {
-    Run { name, program, peer: "", flags, error_ms: Some(ms) }
+    Run { name, server: SWAY, program, peer: "", flags, error_ms: Some(ms) }
 }
 
 const fn peer(name: &'static str, peer: &'static str, flags: &'static str) -> Run {
-    Run { name, program: PEERS, peer, flags, error_ms: None }
+    Run { name, server: SWAY, program: PEERS, peer, flags, error_ms: None }
 }
 
-const RUNS: [Run; 6] = [
+const RUNS: [Run; 7] = [
     ours("wgpu, steadyframe", WGPU, "", 0.05),
+    Run { server: XORG, ..ours("wgpu, steadyframe, on Xorg", WGPU, "", 0.05) },
     ours("Bevy, steadyframe", BEVY, "", 0.3),
     ours("Bevy, steadyframe, not pipelined", BEVY, "--no-pipelining", 0.3),
     peer("Bevy, bevy_framepace", "framepace", ""),
@@ -46,15 +48,20 @@ const RUNS: [Run; 6] = [
 pub fn print() -> Result<()> {
     let command = |(index, Run { program, peer, flags, .. }): (usize, &Run)| {
         let hz = if *program == WGPU { String::new() } else { BEVY_HZ.to_string() };
-        let program = project().join("integrations").join(program);
-        format!("'{}' {peer} {SECONDS} {index}.csv {hz} {flags} >{index}.txt\n", program.display())
+        format!(
+            "$PROJECT/integrations/{program} {peer} {SECONDS} {index}.csv {hz} {flags} >{index}.txt\n"
+        )
     };
-    boot(SERVER, &folder(FOLDER), &RUNS.iter().enumerate().map(command).collect::<String>())?;
+    let logs = |server| folder(&format!("engines-{server}"));
+    for server in [SWAY, XORG] {
+        let runs = RUNS.iter().enumerate().filter(|(_, run)| run.server == server);
+        boot(server, &logs(server), &runs.map(command).collect::<String>())?;
+    }
 
     println!("| Program | FPS | Error, ms | Latency, ms |\n|---|--:|--:|--:|");
     let mut unmet = Vec::new();
     for (index, run) in RUNS.iter().enumerate() {
-        let seen = Screen::from_log(&folder(FOLDER).join(format!("{index}.csv")), REFRESH_HZ)?;
+        let seen = Screen::from_log(&logs(run.server).join(format!("{index}.csv")), REFRESH_HZ)?;
         let Screen { fps, error_ms, latency_ms, .. } = seen;
         println!("| {} | {fps:.2} | {error_ms:.4} | {latency_ms:.1} |", run.name);
         let target_hz = if run.program == WGPU { 60.0 } else { BEVY_HZ };

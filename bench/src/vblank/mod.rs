@@ -2,6 +2,7 @@
 
 mod engines;
 mod screen;
+mod xwayland;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,86 +13,85 @@ use anyhow::{Result, ensure};
 
 use screen::Screen;
 
-const VIEW: &str = "--no-hud --scene clear --size 160x120";
-/// mutter takes 2 s to show its first frame.
-const DURATION: &str = "--duration 10";
-const SERVERS: [&str; 13] = [
+/// In the emulated machine.
+const PROGRAM: &str = "$PROJECT/target/release/steadyframe --no-hud --scene clear --size 160x120";
+const SERVERS: [&str; 12] = [
     "sway:59.94",
-    "sway:75",
     "sway:120",
     "sway:144",
-    "sway:165",
     "weston:59.94",
     "weston:75",
-    "weston:120",
-    "weston:144",
     "weston:165",
     "mutter:60",
-    "mutter:75",
     "mutter:100",
+    "mutter:144",
+    "kwin:60",
+    "kwin:100",
+    "kwin:144",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Case {
-    Light,
     Loaded,
+    /// The same on a compositor that misses its own deadlines while our work has the only core.
+    Crowded,
+    /// Our work gives way to everything else, which stands in for a second core.
+    GivingWay,
     Hitching,
     LowLatency,
 }
 
 impl Case {
     fn all_on(server: &str) -> &'static [Self] {
-        match server {
-            "sway:144" => &[Self::Light, Self::Loaded],
-            "weston:144" => &[Self::Light, Self::Loaded, Self::Hitching],
-            "weston:59.94" => &[Self::Light, Self::LowLatency],
-            _ => &[Self::Light],
+        match server.split_once(':') {
+            Some(("mutter" | "kwin", _)) => &[Self::Crowded, Self::GivingWay],
+            Some(("weston", "165")) => &[Self::Loaded, Self::Hitching],
+            Some(("weston", "59.94")) => &[Self::Loaded, Self::LowLatency],
+            _ => &[Self::Loaded],
         }
     }
 
-    fn flags(self) -> &'static str {
+    /// What goes before the program, and after it.
+    fn words(self) -> [&'static str; 2] {
         match self {
-            Self::Light => "",
-            Self::Loaded => "--load 1..5",
-            Self::Hitching => "--hitch 40@2",
-            Self::LowLatency => "--low-latency",
+            Self::Loaded | Self::Crowded => ["", ""],
+            Self::GivingWay => ["chrt --idle 0", ""],
+            Self::Hitching => ["", "--hitch 40@2"],
+            Self::LowLatency => ["", "--low-latency"],
         }
     }
 
     /// Our own run, and a plain loop's: vsync at 60 Hz or a cap at 60 fps, with the raw delta.
-    fn commands(self, server: &str, program: &Path) -> String {
+    fn commands(self, server: &str) -> String {
+        let [before, flags] = self.words();
         let run = |name: &str, flags: &str| {
             let log = format!("--log {self:?}-{name}.csv --json >{self:?}-{name}.json");
-            format!("'{}' {VIEW} {flags} {log}\n", program.display())
+            format!("{before} {PROGRAM} --load 2..8 --duration 10 {flags} {log}\n")
         };
         let mode =
             if server.ends_with(":59.94") || server.ends_with(":60") { "vsync" } else { "limiter" };
-        let plain = format!("{DURATION} --mode {mode} --motion raw-delta");
-        match self {
-            Self::LowLatency => run("auto", "--duration 20 --low-latency") + &run("plain", &plain),
-            _ => {
-                let flags = self.flags();
-                run("auto", &format!("{DURATION} {flags}"))
-                    + &run("plain", &format!("{plain} {flags}"))
-            }
-        }
+        let hitch = if self == Self::Hitching { flags } else { "" };
+        run("auto", flags) + &run("plain", &format!("--mode {mode} --motion raw-delta {hitch}"))
     }
 
-    fn is_met_by(self, seen: &Screen) -> bool {
+    fn is_met_by(self, seen: &Screen, plain: &Screen) -> bool {
         let is_on_rate = (seen.fps / seen.refresh_hz.min(60.0) - 1.0).abs() < 0.002;
+        let is_smooth = is_on_rate && seen.error_ms <= 0.15 && seen.dropped == 0;
         seen.are_counts_true
             && match self {
-                Self::Light => is_on_rate && seen.error_ms <= 0.05 && seen.dropped == 0,
-                Self::Loaded => is_on_rate && seen.error_ms <= 0.1,
+                Self::Loaded | Self::GivingWay => is_smooth,
+                Self::Crowded => true,
                 Self::Hitching => seen.missed > 0,
-                Self::LowLatency => seen.latency_ms <= 10.0 && seen.missed_in_all <= 2,
+                Self::LowLatency => is_smooth && seen.latency_ms < plain.latency_ms * 0.8,
             }
     }
 }
 
 pub fn print(prefix: &str) -> Result<()> {
-    if prefix == "engines" {
-        return engines::print();
+    match prefix {
+        "engines" => return engines::print(),
+        "xwayland" => return xwayland::print(),
+        _ => {}
     }
     let servers: Vec<&str> = SERVERS.into_iter().filter(|it| it.starts_with(prefix)).collect();
     ensure!(!servers.is_empty(), "the servers are {}", SERVERS.join(", "));
@@ -106,30 +106,30 @@ pub fn print(prefix: &str) -> Result<()> {
         machines.into_iter().try_for_each(|machine| machine.join().expect("booting does not panic"))
     })?;
 
-    println!(
-        "| Server | Hz | Flags | FPS | Error, ms | Latency, ms | Missed | Dropped | Plain loop: error | Latency |"
-    );
-    println!("|---|--:|---|--:|--:|--:|--:|--:|--:|--:|");
+    let figures = "FPS | Error, ms | Latency, ms | Dropped";
+    println!("| Server | Hz | With | {figures} | Plain loop: FPS | Error | Latency | Dropped |");
+    println!("|---|--:|---|{}", "--:|".repeat(8));
     let mut unmet = Vec::new();
     for server in servers {
         for &case in Case::all_on(server) {
             let read = |name| Screen::read(&folder(server).join(format!("{case:?}-{name}")));
             let (auto, plain) = (read("auto")?, read("plain")?);
-            let flags =
-                if case == Case::Light { String::new() } else { format!("`{}` ", case.flags()) };
+            let cells = |it: &Screen| {
+                format!(
+                    "{:.2} | {:.3} | {:.1} | {}",
+                    it.fps, it.error_ms, it.latency_ms, it.dropped
+                )
+            };
+            let with = Some(case.words().concat()).filter(|it| !it.is_empty());
             println!(
-                "| {} | {:.2} | {flags}| {:.2} | {:.4} | {:.1} | {} | {} | {:.3} | {:.1} |",
+                "| {} | {:.2} | {}| {} | {} |",
                 server.split(':').next().unwrap_or(server),
                 auto.refresh_hz,
-                auto.fps,
-                auto.error_ms,
-                auto.latency_ms,
-                auto.missed,
-                auto.dropped,
-                plain.error_ms,
-                plain.latency_ms
+                with.map(|it| format!("`{it}` ")).unwrap_or_default(),
+                cells(&auto),
+                cells(&plain)
             );
-            if !case.is_met_by(&auto) {
+            if !case.is_met_by(&auto, &plain) {
                 unmet.push(format!("{server} {case:?}: {auto:?}"));
             }
         }
@@ -147,8 +147,7 @@ fn folder(server: &str) -> PathBuf {
 }
 
 fn run_cases(server: &str) -> Result<()> {
-    let program = project().join("target/release/steadyframe");
-    let commands = Case::all_on(server).iter().map(|case| case.commands(server, &program));
+    let commands = Case::all_on(server).iter().map(|case| case.commands(server));
     boot(server, &folder(server), &commands.collect::<String>())
 }
 

@@ -36,7 +36,7 @@ pub struct Screen {
     /// The median.
     pub latency_ms: f64,
     pub missed: u64,
-    pub missed_in_all: u64,
+    missed_in_all: u64,
     pub dropped: u64,
     dropped_in_all: u64,
     /// Each frame's count fits its display time, and any summary has the log's counts.
