@@ -112,8 +112,7 @@ impl Compositor {
         self.tearing_manager.is_some()
     }
 
-    /// Asks for frames to be shown at once, from the next swap on. Only for OpenGL: Vulkan's driver makes
-    /// a control of its own, and a second one on the surface would end the connection.
+    /// Asks for frames to be shown at once, from the next swap on. The driver must not ask too.
     pub fn ask_for_tearing(&mut self, is_wanted: bool) {
         if let Some(control) = self.tearing.take_if(|_| !is_wanted) {
             control.destroy();

@@ -23,6 +23,9 @@ use crate::{Capabilities, Schedule, Settings, Time};
 pub struct WindowPacer {
     pacer: WinitPacer,
     applied_interval: Option<u32>,
+    /// `None` until that matters.
+    #[cfg(free_unix)]
+    is_on_vulkan: Option<bool>,
 }
 
 impl WindowPacer {
@@ -34,7 +37,12 @@ impl WindowPacer {
             true => Capabilities::default().with_longest_swap_interval(1).with_display_link(),
             false => Capabilities::default(),
         });
-        Self { pacer, applied_interval: None }
+        Self {
+            pacer,
+            applied_interval: None,
+            #[cfg(free_unix)]
+            is_on_vulkan: None,
+        }
     }
 
     /// Takes note of focus, size and visibility. Pass it every event for the window.
@@ -72,12 +80,8 @@ impl WindowPacer {
         context: &PossiblyCurrentContext,
     ) -> glutin::error::Result<()> {
         self.apply_swap_interval(surface, context);
-        // Vulkan asks for this by its present mode, and EGL never does.
         #[cfg(free_unix)]
-        {
-            let is_wanted = self.pacer.present_mode() == PresentMode::Immediate;
-            self.pacer.watch.platform.ask_for_tearing(is_wanted);
-        }
+        self.ask_for_tearing(surface);
         self.pacer.present(|| surface.swap_buffers(context))
     }
 
@@ -123,5 +127,34 @@ impl WindowPacer {
                 self.schedule_mut().swap_interval_failed();
             }
         }
+    }
+
+    /// On Wayland, EGL never asks for it. Vulkan does, and a second request would end the connection.
+    #[cfg(free_unix)]
+    fn ask_for_tearing(&mut self, surface: &Surface<WindowSurface>) {
+        let is_wanted = self.schedule().swap_interval() == 0
+            && self.pacer.watch.platform.offers_tearing()
+            && !*self.is_on_vulkan.get_or_insert_with(|| is_on_vulkan(surface));
+        self.pacer.watch.platform.ask_for_tearing(is_wanted);
+    }
+}
+
+/// Whether the current context is one that presents through Vulkan, as Zink's and ANGLE's do.
+#[cfg(free_unix)]
+#[allow(unsafe_code)]
+fn is_on_vulkan(surface: &Surface<WindowSurface>) -> bool {
+    use std::ffi::{CStr, c_char, c_void};
+
+    use glutin::display::{GetGlDisplay, GlDisplay};
+
+    type GetString = Option<unsafe extern "C" fn(u32) -> *const c_char>;
+    const GL_RENDERER: u32 = 0x1f01;
+    let address = surface.display().get_proc_address(c"glGetString");
+    // SAFETY: that is the function's type, and it returns null or a static string that ends in a zero.
+    unsafe {
+        let name =
+            std::mem::transmute::<*const c_void, GetString>(address).map(|it| it(GL_RENDERER));
+        name.filter(|it| !it.is_null())
+            .is_some_and(|it| CStr::from_ptr(it).to_string_lossy().contains("Vulkan"))
     }
 }
