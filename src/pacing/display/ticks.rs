@@ -48,7 +48,10 @@ impl Display {
         let Ticks { grid, latest, misfits, silence } = &mut self.ticks;
         let is_repeat =
             latest.back().is_some_and(|&last| at.minus(last).abs() < PERIODS.start / 2.0);
-        if is_repeat || self.refresh.reported.is_none() {
+        // Swaps may have given a false rate, which a display link is there to replace.
+        let refresh =
+            if self.refresh.reported.is_some() { self.refresh.as_reported() } else { self.refresh };
+        if is_repeat || refresh.believed.is_none() {
             return;
         }
         if latest.len() == ENOUGH {
@@ -59,7 +62,7 @@ impl Display {
         let fits = grid.as_mut().map(|grid| grid.observe(at));
         misfits.push(fits != Some(true));
         if latest.len() == ENOUGH && (grid.is_none() || misfits.count(8) as usize >= ENOUGH) {
-            *grid = self.refresh.as_reported().fit(latest.iter().copied()).filter(Grid::is_sharp);
+            *grid = refresh.fit(latest.iter().copied()).filter(Grid::is_sharp);
             if grid.is_some() {
                 *misfits = Tally::default();
             }

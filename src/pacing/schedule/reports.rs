@@ -33,7 +33,7 @@ impl Schedule {
     /// past or about to come, and may be told more than once.
     ///
     /// That gives the grid's phase where the platform says nothing of our own frames. Times that keep
-    /// to no grid of the reported rate are left out.
+    /// to no grid of the monitor's rate are left out.
     pub fn refreshed(&mut self, at: Timestamp, now: Timestamp) {
         if at.ns_since(now).abs() <= FURTHEST_TICK.as_nanos() {
             self.display.refreshed(at);
