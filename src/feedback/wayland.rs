@@ -46,6 +46,7 @@ struct Inbox {
     reports: Vec<Report>,
     /// Some compositors call every frame discarded, though they show them.
     has_presented: bool,
+    offers_tearing: bool,
     output: PacingOutput,
     callback_requested_at: Option<Timestamp>,
 }
@@ -98,18 +99,19 @@ impl Compositor {
         };
         let connection = Connection::from_backend(backend);
         let (globals, queue) = registry_queue_init(&connection).ok()?;
+        let tearing_manager = globals.bind(&queue.handle(), 1..=1, ()).ok();
         Some(Self {
+            inbox: Inbox { offers_tearing: tearing_manager.is_some(), ..Inbox::default() },
             presentation: globals.bind(&queue.handle(), 1..=2, ()).ok(),
-            tearing_manager: globals.bind(&queue.handle(), 1..=1, ()).ok(),
+            tearing_manager,
             tearing: None,
             surface: WlSurface::from_id(&connection, surface).ok()?,
             queue,
-            inbox: Inbox::default(),
         })
     }
 
     pub fn offers_tearing(&self) -> bool {
-        self.tearing_manager.is_some()
+        self.inbox.offers_tearing
     }
 
     /// Asks for frames to be shown at once, from the next swap on. The driver must not ask too.
@@ -168,12 +170,15 @@ impl Drop for Compositor {
     }
 }
 
-/// A compositor with no real screen marks no frame as synced, and yet none tears.
-fn scanout(flags: Kind) -> Scanout {
-    match (flags.contains(Kind::Vsync), flags.contains(Kind::HwCompletion)) {
-        (true, _) => Scanout::OnRefresh,
-        (false, true) => Scanout::Torn,
-        (false, false) => Scanout::Unsynced,
+/// A compositor with no real screen marks no frame as synced, and yet none tears. mutter even calls
+/// such frames completed by the hardware.
+fn scanout(flags: Kind, offers_tearing: bool) -> Scanout {
+    match flags.contains(Kind::Vsync) {
+        true => Scanout::OnRefresh,
+        false if offers_tearing && flags.contains(Kind::HwClock | Kind::HwCompletion) => {
+            Scanout::Torn
+        }
+        false => Scanout::Unsynced,
     }
 }
 
@@ -213,7 +218,7 @@ impl Dispatch<WpPresentationFeedback, u64> for Inbox {
                 let reading =
                     Duration::from_secs(u64::from(tv_sec_hi) << 32 | u64::from(tv_sec_lo))
                         .saturating_add(Duration::from_nanos(tv_nsec.into()));
-                let scanout = scanout(Kind::from_bits_truncate(flags.into()));
+                let scanout = scanout(Kind::from_bits_truncate(flags.into()), inbox.offers_tearing);
                 if let Some(at) = inbox.clock.and_then(|clock| from_kernel_clock(clock, reading)) {
                     let source = TimingSource::PresentationTime;
                     inbox.reports.push(Report::Presented(Presentation {
@@ -265,9 +270,13 @@ mod tests {
     #[test]
     fn only_a_real_flip_that_did_not_wait_is_torn() {
         let flipped = Kind::HwClock | Kind::HwCompletion;
-        let flags = [flipped | Kind::Vsync, Kind::Vsync, flipped, Kind::empty()];
-        let expected = [Scanout::OnRefresh, Scanout::OnRefresh, Scanout::Torn, Scanout::Unsynced];
-        assert_eq!(flags.map(scanout), expected);
+        assert_eq!(scanout(flipped, true), Scanout::Torn);
+        assert_eq!(scanout(flipped | Kind::Vsync, true), Scanout::OnRefresh);
+        for (flags, is_offered) in
+            [(flipped, false), (Kind::HwCompletion, true), (Kind::empty(), true)]
+        {
+            assert_eq!(scanout(flags, is_offered), Scanout::Unsynced);
+        }
     }
 
     #[test]

@@ -140,6 +140,7 @@ fn frames_that_the_compositor_discards_are_dropped_and_none_is_said_to_tear() {
     let unshown =
         column(&server.path("run.csv"), "display_ms").iter().filter(|it| it.is_empty()).count();
     assert_eq!(mutter["dropped_frames"], unshown);
+    assert!(column(&server.path("run.csv"), "torn").iter().all(String::is_empty));
     assert_within(unshown as f64 / mutter["frames"].as_f64().unwrap(), 1.0 / 3.0, 0.4);
 
     // Headless, it calls every frame discarded, and shows them all the same.
