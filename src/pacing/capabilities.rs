@@ -28,7 +28,7 @@ impl Capabilities {
 
     /// The swap cannot be relied on to wait for the monitor, as with OpenGL on macOS. Frames are held
     /// for the times given to [`Schedule::refreshed`](crate::Schedule::refreshed) instead, for as long
-    /// as those come and make sense.
+    /// as those come and keep to the reported refresh rate. With no such report they are not used.
     pub fn with_display_link(self) -> Self {
         Self { has_display_link: true, ..self }
     }

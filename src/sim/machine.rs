@@ -139,7 +139,7 @@ impl Machine {
     }
 
     /// Sets whether [`inform`](Self::inform) tells the time of the latest refresh. At first it does
-    /// not. On a variable monitor these times keep to its highest rate, whatever the screen does.
+    /// not.
     pub fn set_refresh_ticks(&mut self, present: bool) {
         self.has_refresh_ticks = present;
     }

@@ -1,7 +1,7 @@
 //! Refresh times that belong to no frame, as Windows's compositor and a Mac's display link give.
 
-use steadyframe::sim::{Driver, Load, Model, Score, SimFrame, Simulation};
-use steadyframe::{Latency, Mode, Settings, Timestamp, TimingSource};
+use steadyframe::sim::{Driver, Load, Machine, Model, Score, SimFrame, Simulation};
+use steadyframe::{Capabilities, Clock, Latency, Mode, Pacer, Settings, Timestamp, TimingSource};
 
 use crate::{assert_near, between, display_steps_ms, hz, mode, monitor, ms, notices, queued, secs};
 
@@ -59,7 +59,11 @@ fn they_may_lie_ahead_and_an_outlier_costs_only_itself() {
         0 => refresh + ms(f64::from(count % 5 + 1)),
         _ => refresh,
     });
-    for score in [ahead, with_outliers].map(score) {
+    let bad_at_first = told(heavy_on_144(), |count, refresh, _| match count {
+        ..100 => refresh - ms(f64::from(count * count % 17)),
+        _ => refresh,
+    });
+    for score in [ahead, with_outliers, bad_at_first].map(score) {
         assert!(score.worst_animation_error() < ms(0.001), "{score:?}");
     }
 }
@@ -86,8 +90,7 @@ fn even_ones_do_not_make_a_variable_monitor_a_fixed_one() {
 
 #[test]
 fn the_simulated_mac_swaps_twice_in_each_refresh() {
-    let mut machine =
-        steadyframe::sim::Machine::new(Model { driver: Driver::Doubles, ..monitor(60.0) });
+    let mut machine = Machine::new(Model { driver: Driver::Doubles, ..monitor(60.0) });
     let shown = Vec::from_iter((1..=20).map(|frame| machine.swap(frame, 1).at));
     assert_near(shown[19].ns_since(shown[3]) / 1e6, 8.0 * 1e3 / 60.0, 0.001);
 }
@@ -134,6 +137,51 @@ fn a_mac_keeps_the_target_while_its_link_is_silent_and_is_exact_again_after() {
                 );
                 assert!(!has_link || score.mean_animation_error() < ms(0.001), "{score:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn a_link_is_smooth_from_the_start_whatever_the_driver_does() {
+    for driver in [Driver::Doubles, Driver::Honours, Driver::Ignores] {
+        for reported in [Some(hz(120.0)), Some(hz(119.88))] {
+            let mut machine =
+                Machine::new(Model { driver, reported, ..mac(120.0, between(1.0, 3.0)) });
+            machine.set_refresh_ticks(true);
+            let mut pacer = Pacer::with_clock(Settings::default(), machine.clock());
+            pacer.schedule_mut().set_capabilities(Capabilities::default().with_display_link());
+            let run_frame = |_| {
+                machine.inform(pacer.schedule_mut());
+                let (time, start) = (pacer.begin_frame(), machine.clock().now());
+                machine.work();
+                SimFrame {
+                    time,
+                    start,
+                    shown: pacer.present(|| machine.swap(time.frame_count(), 1)),
+                }
+            };
+            let score = score((0..600).map(run_frame).skip(10).collect());
+            assert!((score.fps() - 60.0).abs() < 0.02, "{driver:?} {reported:?} {}", score.fps());
+            assert!(score.worst_animation_error() < ms(0.1), "{driver:?} {reported:?} {score:?}");
+            assert_eq!(pacer.schedule_mut().take_notice(), None);
+        }
+    }
+}
+
+#[test]
+fn ticks_that_follow_the_frames_are_given_up() {
+    let variable = |model| Model { variable_down_to: Some(hz(48.0)), ..model };
+    let uneven = queued(2, Model { load: between(3.0, 9.0), ..monitor(144.0) });
+    for model in [uneven, mac(120.0, Load::steady(ms(1.0)))] {
+        for seed in 0..10 {
+            let mut simulation = ticking(Settings::default(), Model { seed, ..variable(model) });
+            let score = simulation.run(secs(20.0));
+            assert_near(score.fps(), 60.0, 0.3);
+            assert!(
+                score.mean_animation_error() < ms(0.3),
+                "{seed} {model:?} {:?}",
+                score.mean_animation_error()
+            );
         }
     }
 }

@@ -65,6 +65,10 @@ impl Found {
         }
     }
 
+    pub fn assumed(grid: Grid, at: Timestamp) -> Self {
+        Self { is_assumed: true, ..Self::tested(grid, at) }
+    }
+
     pub fn untested(grid: Grid, refresh: &Refresh, at: Timestamp) -> Self {
         let rounds = if refresh.is_plausible(grid.period) { 1 } else { 2 };
         Self { tests_left: rounds * TEST_LEADS.len(), ..Self::tested(grid, at) }
@@ -90,7 +94,7 @@ impl Display {
     pub fn recheck(&mut self) {
         const CAUSE: Cause = "the window's focus, monitor or visibility changed";
         let sees_changes = self.is_vsync_paced
-            || self.source == Source::RefreshTimes
+            || self.source == Source::Ticks
             || self.sighted.count(32) > 24 && self.vsync == Vsync::Trusted;
         match self.found {
             _ if sees_changes || self.probe.is_some() => {}
@@ -162,8 +166,8 @@ impl Display {
 
     /// Takes a tick that is off the ticks' own grid. During a test, it has followed the paused frame.
     pub(super) fn tick_strayed(&mut self) {
-        let is_testing = self.probe.is_some() || !self.is_vsync_paced;
-        if let Some(found) = self.found.as_mut().filter(|it| is_testing && !it.is_tested()) {
+        let is_testing = |it: &&mut Found| !it.is_tested() && self.now.minus(it.at) < YOUNG / 2.0;
+        if let Some(found) = self.found.as_mut().filter(is_testing) {
             found.failures += 2;
             if found.failures >= TOO_MANY_FAILURES {
                 self.fail_test();

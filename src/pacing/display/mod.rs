@@ -78,8 +78,6 @@ pub(super) struct Display {
     pub vsync: Vsync,
     /// A swap interval above 1 has been seen not to hold frames that long.
     pub caps_interval: bool,
-    /// The swap cannot be relied on to wait, so ticks take its place while they come.
-    pub has_display_link: bool,
     latch: Latch,
     /// How long a swap can take without waiting for the monitor.
     wait_threshold: Span,
@@ -126,7 +124,7 @@ impl Display {
                 None => tell!(info, self.now, "the system reports no refresh rate"),
             }
             (self.is_variable, self.room) = Default::default();
-            self.ticks.forget();
+            self.ticks.start_over(self.now);
             self.start_over("the reported rate changed");
         }
         before != (self.refresh.reported, is_hint)
@@ -161,6 +159,14 @@ impl Display {
         self.found.map(|it| it.grid.period).or(self.refresh.believed)
     }
 
+    pub fn set_display_link(&mut self, is_there: bool) {
+        self.ticks.set_display_link(is_there);
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.ticks.is_linked()
+    }
+
     pub fn timing_source(&self) -> TimingSource {
         self.source.timing()
     }
@@ -182,6 +188,7 @@ impl Display {
     /// `needs_fixed` says that frames are to skip refreshes, for which a grid has to be tested.
     pub fn request(&self, needs_fixed: bool) -> Option<Request> {
         match self.probe {
+            _ if self.is_linked() => None,
             Some(Probe::Search { .. }) if !self.allowance.covers_search() => {
                 Some(Request::Hold(Span::ZERO))
             }

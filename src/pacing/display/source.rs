@@ -15,7 +15,7 @@ pub(super) enum Source {
     Waits,
     /// The same, since its feedback marks no refreshes.
     WaitsBeside(TimingSource),
-    RefreshTimes,
+    Ticks,
     Feedback(TimingSource),
 }
 
@@ -27,7 +27,7 @@ impl Source {
     /// Where display times come from.
     pub fn timing(self) -> TimingSource {
         match self {
-            Self::Waits | Self::RefreshTimes => TimingSource::Estimated,
+            Self::Waits | Self::Ticks => TimingSource::Estimated,
             Self::WaitsBeside(timing) | Self::Feedback(timing) => timing,
         }
     }
@@ -36,7 +36,7 @@ impl Source {
         match self {
             Self::Waits => "the ends of waits",
             Self::WaitsBeside(_) => "the ends of waits, since the feedback marks no refreshes",
-            Self::RefreshTimes => "the system's refresh times",
+            Self::Ticks => "the system's ticks",
             Self::Feedback(timing) => timing.name(),
         }
     }

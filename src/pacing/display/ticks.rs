@@ -1,7 +1,7 @@
-//! Refresh times that belong to no frame: a desktop compositor's clock, or a display link.
+//! Ticks are refresh times that belong to no frame: from a desktop compositor, or a display link.
 //!
-//! They may go on ticking evenly while a variable monitor follows our frames, so they never prove that
-//! it is fixed. They give the phase once frames have shown that it is, or are too slow to show anything.
+//! They may go on evenly while a variable monitor follows our frames, so they never prove that it is
+//! fixed. They give the phase once frames have shown that it is, or are too slow to show anything.
 
 use std::collections::VecDeque;
 
@@ -14,30 +14,73 @@ use crate::pacing::TimingSource;
 use crate::pacing::tally::Tally;
 use crate::pacing::verbose::tell;
 
-/// This many in a row on the reported period make a grid, and as many of the last eight off it end it.
+/// This many in a row make a grid.
 const ENOUGH: usize = 5;
-/// This many in a row on no grid are those of a variable monitor.
-const UNEVEN: u32 = 16;
+/// This many of the last eight off it end it.
+const TOO_MANY_MISFITS: u32 = 5;
+/// This many in a row on no grid are those of a variable monitor, and as many on one take that back.
+const RUN: u32 = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ticks {
     grid: Option<Grid>,
     latest: VecDeque<Timestamp>,
-    /// Which were off the grid, or found none.
+    /// Which were on the grid, and which were off it or had none.
+    fits: Tally,
     misfits: Tally,
+    /// Since most were last on the grid.
     silence: Silence,
+    /// They alone have made the monitor count as variable.
+    said_variable: bool,
+    link: Link,
+}
+
+/// Whether a display link paces the frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Link {
+    #[default]
+    Absent,
+    /// It does, or its first ticks are awaited.
+    Pacing,
+    /// It will again once it ticks.
+    Silent,
+    /// Its ticks kept to no grid, so it is left alone until the reported rate changes.
+    Senseless,
 }
 
 impl Default for Ticks {
     fn default() -> Self {
-        let (grid, misfits, silence) = Default::default();
-        Self { grid, latest: VecDeque::with_capacity(ENOUGH), misfits, silence }
+        let (grid, fits, misfits, silence, said_variable, link) = Default::default();
+        let latest = VecDeque::with_capacity(ENOUGH);
+        Self { grid, latest, fits, misfits, silence, said_variable, link }
     }
 }
 
 impl Ticks {
-    pub fn forget(&mut self) {
-        (self.grid, self.misfits) = Default::default();
+    /// Takes that there is another monitor, or another mode.
+    pub fn start_over(&mut self, now: Timestamp) {
+        self.forget();
+        (self.silence, self.said_variable) = (Silence::since(now), false);
+        if self.link != Link::Absent {
+            self.link = Link::Pacing;
+        }
+    }
+
+    pub fn set_display_link(&mut self, is_there: bool) {
+        self.link = match self.link {
+            _ if !is_there => Link::Absent,
+            Link::Absent => Link::Pacing,
+            link => link,
+        };
+    }
+
+    /// Whether a display link paces the frames, so that their swaps tell nothing and nothing is probed.
+    pub fn is_linked(&self) -> bool {
+        self.link == Link::Pacing
+    }
+
+    fn forget(&mut self) {
+        (self.grid, self.fits, self.misfits) = Default::default();
         self.latest.clear();
     }
 }
@@ -45,93 +88,100 @@ impl Ticks {
 impl Display {
     /// Takes a tick. One that makes no sense costs only itself.
     pub fn refreshed(&mut self, at: Timestamp) {
-        let Ticks { grid, latest, misfits, silence } = &mut self.ticks;
-        let is_repeat =
-            latest.back().is_some_and(|&last| at.minus(last).abs() < PERIODS.start / 2.0);
-        // Swaps may have given a false rate, which a display link is there to replace.
+        let ticks = &mut self.ticks;
+        let is_repeat = |&last| at.minus(last).abs() < PERIODS.start / 2.0;
+        // What a Mac's swaps have measured may be a multiple of its rate.
         let refresh =
-            if self.refresh.reported.is_some() { self.refresh.as_reported() } else { self.refresh };
-        if is_repeat || refresh.believed.is_none() {
+            if ticks.link == Link::Absent { self.refresh } else { self.refresh.as_reported() };
+        if ticks.latest.back().is_some_and(is_repeat) || refresh.believed.is_none() {
             return;
         }
-        if latest.len() == ENOUGH {
-            latest.pop_front();
+        if ticks.latest.len() == ENOUGH {
+            ticks.latest.pop_front();
         }
-        latest.push_back(at);
-        *silence = Silence::since(self.now);
-        let fits = grid.as_mut().map(|grid| grid.observe(at));
-        misfits.push(fits != Some(true));
-        if latest.len() == ENOUGH && (grid.is_none() || misfits.count(8) as usize >= ENOUGH) {
-            *grid = refresh.fit(latest.iter().copied()).filter(Grid::is_sharp);
-            if grid.is_some() {
-                *misfits = Tally::default();
+        ticks.latest.push_back(at);
+        let fits = ticks.grid.as_mut().map(|grid| grid.observe(at) && grid.is_sharp());
+        ticks.fits.push(fits == Some(true));
+        ticks.misfits.push(fits != Some(true));
+        match fits {
+            Some(true) if ticks.fits.count(8) > 4 => ticks.silence = Silence::since(self.now),
+            Some(false) => {
+                if ticks.misfits.count(8) >= TOO_MANY_MISFITS {
+                    ticks.grid = None;
+                    ticks.latest.retain(|&it| it == at);
+                }
+                self.tick_strayed();
             }
-        }
-        if fits == Some(false) {
-            self.tick_strayed();
-        }
-    }
-
-    /// Whether a display link paces the frames, so that their swaps tell nothing and nothing is probed.
-    pub fn is_linked(&self) -> bool {
-        self.has_display_link && self.source == Source::RefreshTimes
-    }
-
-    /// Gives the next frame the ticks' grid, if it is the best that there is.
-    pub(super) fn follow_ticks(&mut self) {
-        if self.ticks.silence.has_stopped(self.now) {
-            self.ticks.forget();
-        }
-        match self.source.timing() {
-            TimingSource::Estimated if self.has_display_link => self.follow_link(),
-            TimingSource::Estimated => self.follow_phase(),
+            None if ticks.latest.len() == ENOUGH => {
+                ticks.grid = refresh.fit(ticks.latest.iter().copied()).filter(Grid::is_sharp);
+                if ticks.grid.is_some() {
+                    ticks.misfits = Tally::default();
+                }
+            }
             _ => {}
         }
     }
 
-    fn follow_link(&mut self) {
-        match (self.ticks.grid, self.is_linked()) {
-            (Some(grid), is_linked) => {
-                if !is_linked {
-                    (self.found, self.latch, self.is_variable) = Default::default();
-                    self.refresh.forget_measurement();
-                    self.believe_vsync(Vsync::Trusted);
-                }
-                self.probe = None;
+    /// Gives the next frame the ticks' grid, if it is the best that there is.
+    pub(super) fn follow_ticks(&mut self) {
+        let has_stopped = self.ticks.silence.has_stopped(self.now);
+        match self.ticks.link {
+            Link::Absent if self.source.timing() == TimingSource::Estimated => {
+                self.follow_phase(has_stopped);
+            }
+            Link::Pacing if has_stopped => {
+                let is_ticking =
+                    self.ticks.latest.back().is_some_and(|&at| self.now.minus(at) < PERIODS.end);
+                self.ticks.link = if is_ticking { Link::Senseless } else { Link::Silent };
+                self.ticks.forget();
+                self.listen_to(Source::Waits);
+                self.start_over("the display link gives no grid");
+            }
+            Link::Silent if !has_stopped => {
+                (self.found, self.latch, self.is_variable) = Default::default();
+                self.refresh.forget_measurement();
+                self.ticks.link = Link::Pacing;
+            }
+            _ => {}
+        }
+        if self.ticks.is_linked() {
+            self.probe = None;
+            self.believe_vsync(Vsync::Trusted);
+            if let Some(grid) = self.ticks.grid {
                 self.keep_to(grid);
             }
-            (None, true) => {
-                self.listen_to(Source::Waits);
-                self.start_over("the display link has stopped");
-            }
-            (None, false) => {}
         }
     }
 
     /// Frames have the first word: whether vsync works, at what rate, and whether that is fixed.
-    fn follow_phase(&mut self) {
+    fn follow_phase(&mut self, has_stopped: bool) {
+        if self.ticks.said_variable && self.ticks.fits.count(RUN) == RUN {
+            (self.is_variable, self.ticks.said_variable) = (false, false);
+        }
         let may_be_fixed = self.probe.is_none()
             && !self.is_variable
             && self.vsync == Vsync::Trusted
             && self.found.is_none_or(|found| found.is_tested());
         let is_believed = |grid: &Grid| self.refresh.expected().is_near(grid.period, 0.02);
-        if let Some(grid) = self.ticks.grid.filter(is_believed).filter(|_| may_be_fixed) {
+        let grid = self.ticks.grid.filter(is_believed);
+        if let Some(grid) = grid.filter(|_| may_be_fixed && !has_stopped) {
             self.keep_to(grid);
-        } else if self.source == Source::RefreshTimes {
+        } else if self.source == Source::Ticks {
             self.listen_to(Source::Waits);
-            if may_be_fixed && self.ticks.misfits.count(1) > 0 {
-                self.lose_grid("the system's refresh times have left it");
+            match grid {
+                _ if !may_be_fixed => {}
+                Some(_) => self.begin_check("the ticks have stopped"),
+                None => self.lose_grid("the ticks have left it"),
             }
-        } else if may_be_fixed && self.found.is_none() && self.ticks.misfits.count(UNEVEN) == UNEVEN
-        {
-            tell!(info, self.now, "no grid: the system's refresh times keep to none");
-            self.is_variable = true;
+        } else if may_be_fixed && self.found.is_none() && self.ticks.misfits.count(RUN) == RUN {
+            tell!(info, self.now, "no grid: the ticks keep to none, as with variable refresh");
+            (self.is_variable, self.ticks.said_variable) = (true, true);
         }
     }
 
     fn keep_to(&mut self, grid: Grid) {
-        self.listen_to(Source::RefreshTimes);
-        self.found.get_or_insert(Found::tested(grid, self.now)).grid = grid;
+        self.listen_to(Source::Ticks);
+        self.found.get_or_insert(Found::assumed(grid, self.now)).grid = grid;
         self.believe_grid();
     }
 }

@@ -21,7 +21,7 @@ impl Schedule {
     /// Tells what the platform cannot do, which saves finding that out.
     pub fn set_capabilities(&mut self, capabilities: Capabilities) {
         self.capabilities = capabilities;
-        self.display.has_display_link = capabilities.has_display_link();
+        self.display.set_display_link(capabilities.has_display_link());
         self.choose();
     }
 
@@ -46,7 +46,8 @@ impl Schedule {
     }
 
     /// The same for a rate that may be rough, wrong or out of date, as Xwayland's is. Measurement
-    /// replaces it without a notice, and auto never turns vsync off for it.
+    /// replaces it without a notice, and auto never turns vsync off for it. Each of the two replaces
+    /// what the other has told, so call only one.
     pub fn set_refresh_hint(&mut self, hint: Option<Rate>) {
         self.report(hint, true);
     }

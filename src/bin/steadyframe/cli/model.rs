@@ -55,7 +55,7 @@ pub struct ModelArgs {
     /// Give the pacer no GPU times
     #[arg(long)]
     no_gpu_timer: bool,
-    /// Tell the pacer the time of the latest refresh in each frame
+    /// Tell the pacer the time of the latest refresh in each frame, as Windows and a Mac's display link do
     #[arg(long)]
     refresh_ticks: bool,
     /// Each swap takes this long before it hands its frame over, or a range such as 1..2
