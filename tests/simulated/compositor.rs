@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use steadyframe::sim::{Blocking, Load, Model, Workload};
 use steadyframe::{
-    Mode, Presentation, Scanout, Schedule, Settings, Throttle, Timestamp, TimingSource,
+    Mode, Presentation, Reason, Scanout, Schedule, Settings, Throttle, Timestamp, TimingSource,
 };
 
 use crate::{hz, mode, monitor, ms, settled};
@@ -70,5 +70,25 @@ fn frames_can_tear_under_it_only_while_it_says_that_they_do() {
             simulation.schedule_mut().presented(Presentation { frame, at, scanout, source }, at);
         }
         assert_eq!(simulation.schedule().can_tear(), can_tear, "{scanout:?}");
+    }
+}
+
+#[test]
+fn calling_for_frames_earlier_is_no_lapse_of_vsync() {
+    let mut schedule = Schedule::new(Settings::default());
+    schedule.set_throttle(Throttle::FrameCallback);
+    schedule.set_reported_refresh(Some(hz(60.0)));
+    for number in 1..200_u32 {
+        // As mutter does when it goes from two buffers to three.
+        let earlier_ms = f64::from(number.saturating_sub(100).min(4)) * 7.0;
+        let now = Timestamp::ZERO + ms(f64::from(number) * PERIOD_MS - earlier_ms);
+        if let Some(frame) = number.checked_sub(3) {
+            let at = Timestamp::ZERO + ms(f64::from(frame + 1) * PERIOD_MS);
+            let (scanout, source) = (Scanout::OnRefresh, TimingSource::PresentationTime);
+            schedule.presented(Presentation { frame: frame.into(), at, scanout, source }, now);
+        }
+        schedule.begin_frame(now);
+        schedule.end_frame(now + ms(2.0)..now + ms(2.0));
+        assert!(number < 20 || schedule.status().reason == Reason::RefreshIsTarget, "{number}");
     }
 }

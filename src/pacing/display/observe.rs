@@ -93,9 +93,7 @@ impl Display {
         match (self.probe, self.found) {
             (Some(Probe::Search { outran }), _) => self.continue_search(outran, history, work),
             (Some(Probe::Check { is_test }), _) => self.continue_check(is_test),
-            (None, Some(_)) if self.source == Source::RefreshTimes => {
-                self.watch_for_grid(history, work)
-            }
+            (None, Some(_)) if self.source == Source::Ticks => self.watch_for_grid(history, work),
             (None, Some(found)) => self.watch_grid(found, history, work),
             (None, None) => {
                 self.follow_rough_rate(history, work);
@@ -174,12 +172,10 @@ impl Display {
         } else {
             self.found.is_some() && !frame.has_deadline() && frame.release(&self.screen()).is_some()
         };
-        // A slow swap can end on a refresh by chance, while the queue still has room.
-        if has_met_refresh
-            && self
-                .period()
-                .is_none_or(|period| frame.has_deadline() || frame.took_a_refresh(period))
-        {
+        // A slow swap can end on a refresh by chance, while the queue still has room. And a compositor
+        // may call for frames a refresh or two earlier from one moment to the next.
+        let is_in_turn = |period| frame.has_deadline() || frame.took_a_refresh(period);
+        if has_met_refresh && !frame.was_called_back && self.period().is_none_or(is_in_turn) {
             self.room.iter_mut().for_each(Room::fill);
         }
     }
