@@ -1,9 +1,9 @@
 //! A reported rate that is only a hint, as Xwayland's and gamescope's are.
 
-use steadyframe::sim::{Machine, Model, Score, SimFrame};
-use steadyframe::{Clock, Pacer, Settings};
+use steadyframe::sim::{Driver, Load, Machine, Model, Score, SimFrame};
+use steadyframe::{Clock, Pacer, Reason, Settings};
 
-use crate::{PROMPT, assert_near, hz, monitor, ms, queued, secs};
+use crate::{PROMPT, assert_near, auto, hz, monitor, ms, queued, secs};
 
 /// Runs auto at each of `true_rates_hz` in turn, while the hint stays as it is.
 fn follow(hint_hz: f64, true_rates_hz: &[f64], model: impl Fn(f64) -> Model) {
@@ -46,4 +46,21 @@ fn a_rough_or_wrapped_rate_is_corrected_without_a_notice() {
 fn a_rate_that_changes_unannounced_is_followed() {
     follow(59.81, &[60.0, 40.0, 60.0, 90.0, 30.0, 60.0], xwayland);
     follow(39.9, &[40.0, 60.0], xwayland);
+    follow(39.9, &[40.0, 60.0, 144.0], |refresh_hz| queued(2, monitor(refresh_hz)));
+}
+
+#[test]
+fn slow_swaps_without_vsync_start_one_more_search_and_no_other() {
+    let mut simulation = auto(Model { driver: Driver::Ignores, ..monitor(100.0) });
+    for _ in 0..1200 {
+        // On one core, a compositor that has had time to rest draws during the swap.
+        let has_rested = simulation.schedule().status().reason == Reason::VsyncIgnored;
+        simulation.machine_mut().set_swap_cost(Load::steady(ms(if has_rested {
+            3.0
+        } else {
+            0.1
+        })));
+        let time = simulation.frame().time;
+        assert!(has_rested || time.total() < secs(3.0), "at {:?}", time.total());
+    }
 }

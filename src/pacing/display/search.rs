@@ -5,6 +5,7 @@ use super::source::Source;
 use super::vsync::{Room, Vsync};
 use super::{Cause, DEEPEST_QUEUE, Display, Grid, Probe, SHORTEST_WAIT};
 use crate::pacing::Fate;
+use crate::pacing::choice::Strategy;
 use crate::pacing::frame::Frame;
 use crate::pacing::history::History;
 use crate::pacing::verbose::tell;
@@ -118,8 +119,11 @@ impl Display {
             if unseen as f64 > DEEPEST_QUEUE && matches!(self.source, Source::Feedback(_)) {
                 self.listen_to(Source::Waits);
             }
+            // Limited frames that seemed to wait only had slow swaps, and must not start another search.
+            let limited = frames.clone().filter(|it| it.strategy == Strategy::Limited);
             let unheld = frames.take(if never_waits { 1 } else { RECENT_FRAMES / 2 });
-            return self.conclude_ignored(interval, wait_threshold(unheld, 0.5));
+            let threshold = wait_threshold(unheld, 0.5).max(wait_threshold(limited, 0.9));
+            return self.conclude_ignored(interval, threshold);
         }
         self.believe_vsync(Vsync::Trusted);
         // Swaps that last as long as the GPU takes have no queue, and so were all waits.
@@ -181,6 +185,10 @@ impl Display {
             if self.refresh.may_be_too_slow() {
                 self.refresh.forget_measurement();
                 return self.begin_search("frames outran the measured rate");
+            }
+            // Frames that still wait have met another monitor, which the search has to have time to find.
+            if self.found.is_some() && frame.blocked_for() > self.wait_threshold {
+                self.sighted.mark();
             }
             if !matches!(self.probe, Some(Probe::Search { .. })) {
                 self.begin_search("frames outran the monitor");
