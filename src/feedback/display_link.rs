@@ -25,7 +25,7 @@ pub(crate) struct DisplayLink {
 unsafe impl Send for DisplayLink {}
 
 impl DisplayLink {
-    /// A running link on the display with this id.
+    /// A link on the display with this id. [`follow`](Self::follow) starts it.
     pub fn new(display: u32) -> Option<Self> {
         let mut link = null_mut();
         // SAFETY: the pointer stays null unless a link is made. The callback's data lasts for ever.
@@ -34,13 +34,17 @@ impl DisplayLink {
             let this = Self { link: link.as_ref()?, coming: Box::leak(Box::default()) };
             let coming = std::ptr::from_ref(this.coming).cast_mut().cast();
             this.link.set_output_callback(Some(store_time), coming);
-            (this.link.start() == kCVReturnSuccess).then_some(this)
+            Some(this)
         }
     }
 
+    /// Runs on this display from now on. If that fails, the next call tries again.
     pub fn follow(&self, display: u32) {
         if self.link.current_cg_display() != display {
             self.link.set_current_cg_display(display);
+        }
+        if !self.link.is_running() {
+            self.link.start();
         }
     }
 

@@ -31,10 +31,8 @@ impl Platform {
         #[cfg(target_os = "macos")]
         if let Some(monitor) = &survey.monitor {
             let display = winit::platform::macos::MonitorHandleExtMacOS::native_id(monitor);
-            match &self.link {
-                Some(link) => link.follow(display),
-                None => self.link = DisplayLink::new(display),
-            }
+            self.link = self.link.take().or_else(|| DisplayLink::new(display));
+            self.link.as_ref().inspect(|link| link.follow(display));
         }
         survey
     }
