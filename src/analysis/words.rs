@@ -159,7 +159,9 @@ pub(super) fn message(kind: Kind, it: &Evidence, run: &Excerpt) -> String {
         Tearing if it.outruns_monitor() => {
             format!("{outruns}, so {torn} frames took over part-way down it.")
         }
-        Tearing => format!("Without vsync, {torn} frames took over part-way down the screen."),
+        Tearing => {
+            format!("Without vsync, {torn} of {frames} frames took over part-way down the screen.")
+        }
         VsyncIgnored => format!("{span}, vsync was asked for and did not hold frames back."),
         VsyncForced => format!("With vsync off, frames still wait for the {hz:.2} Hz refresh."),
         SlowMonitor => format!("The monitor takes only {hz:.2} frames a second."),

@@ -110,8 +110,11 @@ mod tests {
     fn a_new_swap_chain_and_presents_from_before_do_not_shift_them() {
         assert_eq!(frames_of("+1 +2 +3 1 2 +4 1 +5 2"), [1, 2, 4, 5].map(Some), "3 was lost");
         assert_eq!(frames_of("+1 41 +2 42"), [1, 2].map(Some));
-        let behind_a_queue = frames_of("+1 1 +2 +3 1 +4 2 3 +5 +6 4 5");
-        assert_eq!(behind_a_queue[4..], [5, 6].map(Some), "once it has emptied");
+    }
+
+    #[test]
+    fn behind_a_queue_they_are_too_new_until_it_has_emptied() {
+        assert_eq!(frames_of("+1 1 +2 +3 1 +4 2 3 +5 +6 4 5"), [1, 3, 4, 4, 5, 6].map(Some));
     }
 
     #[test]

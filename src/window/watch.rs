@@ -87,11 +87,12 @@ impl WindowWatch {
             self.platform.survey(window);
         self.visibility.put_away = put_away;
         schedule.set_composited(is_composited);
-        if is_refresh_a_hint {
-            schedule.set_refresh_hint(refresh);
         // A hidden Wayland window is on no monitor, which says nothing about the rate.
-        } else if monitor.is_some() || !self.is_hidden() {
-            schedule.set_reported_refresh(refresh);
+        if monitor.is_some() || !self.is_hidden() {
+            match is_refresh_a_hint {
+                true => schedule.set_refresh_hint(refresh),
+                false => schedule.set_reported_refresh(refresh),
+            }
         }
         if monitor != self.monitor {
             schedule.recheck_vsync();

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use steadyframe::{Fate, FrameRecord, Schedule, Time, TimingSource};
+use steadyframe::log::DisplaySource;
+use steadyframe::{Fate, FrameRecord, Schedule, Time};
 
 /// Figures that changed in every frame could not be read.
 const READ_EVERY: Duration = Duration::from_millis(250);
@@ -55,7 +56,7 @@ impl Screen {
 
 /// Whether its display time is the screen's own.
 pub fn is_measured(frame: &FrameRecord) -> bool {
-    matches!(frame.display_source, TimingSource::PresentationTime | TimingSource::Present)
+    DisplaySource::from(frame.display_source) != DisplaySource::Estimated
 }
 
 fn mean_ms(spans: impl Iterator<Item = Duration>) -> f64 {
