@@ -110,7 +110,8 @@ impl Display {
             return;
         }
         self.set_probe(None);
-        self.work_at_failed_search = work.bottleneck();
+        // Frames that outran the monitor were quick enough.
+        self.work_at_failed_search = if outran.is_some() { Span::ZERO } else { work.bottleneck() };
         let frames = history.newest_first().take(RECENT_FRAMES);
         if let Some(interval) = outran {
             // Feedback that has stopped with vsync will tell when that is back, however soon.
