@@ -12,8 +12,15 @@ const GREATEST_MARGIN: Span = Span::from_millis(2.0);
 /// The margin settles where growth and decay cancel, which is where 1.5% of wake-ups miss it.
 const GROWTH: f64 = 1.0 + 1.0 / 16.0;
 const DECAY: f64 = 1.0 - 1.0 / 1024.0;
-/// Rare long delays are other programs' doing, and are not worth spinning for in every frame.
-const MOST_TIMES_TYPICAL: f64 = 4.0;
+/// The margin passes the typical lateness by at most this many mean deviations. Rare long delays are
+/// other programs' doing, and are not worth spinning for in every frame.
+const MOST_DEVIATIONS: f64 = 4.0;
+/// Those are means over this many wake-ups.
+const MEMORY: f64 = 64.0;
+
+/// A core that has slept for long wakes slowly and unevenly. So a long sleep ends this early, and a
+/// short one follows, which costs less than spinning for that unevenness.
+const LAST_SLEEP: Duration = Duration::from_micros(250);
 
 /// A wake-up this far past the margin had to queue for its core.
 const HELD_UP: Span = Span::from_millis(0.5);
@@ -35,10 +42,10 @@ pub(crate) fn leeway(wait: Duration) -> Duration {
     (wait / 4).min(LONGEST_LEEWAY)
 }
 
-/// Waits for a deadline: asleep for most of the way, then spinning for a short margin.
+/// Waits for a deadline: one long sleep and one short one, and then a spin for a small margin.
 ///
 /// The margin is learnt from this machine's wake-ups. It grows by a step after one that came too
-/// late, shrinks after each that did not, and never passes 2 ms or four times the typical lateness.
+/// late, shrinks after each that did not, and never passes 2 ms or the usual spread of lateness.
 ///
 /// On a contested core, the first wake-up after a long sleep may have to queue for milliseconds,
 /// and those that follow it do not. There the last stretch is slept in short steps.
@@ -48,6 +55,9 @@ pub(crate) fn leeway(wait: Duration) -> Duration {
 pub struct PreciseWait {
     margin: Span,
     typical: Span,
+    deviation: Span,
+    /// That those two are the means of. The first guess counts as one.
+    samples: f64,
     suspicious_for: u32,
     contested_for: u32,
     /// One bit for each of the last 8 waits, set if its first sleep looked coalesced.
@@ -59,6 +69,8 @@ impl Default for PreciseWait {
         Self {
             margin: FIRST_MARGIN,
             typical: FIRST_MARGIN / 2.0,
+            deviation: FIRST_MARGIN / 2.0,
+            samples: 1.0,
             suspicious_for: 0,
             contested_for: 0,
             stretched: 0,
@@ -110,7 +122,11 @@ impl PreciseWait {
             let now = clock.now();
             let step_to = (now + APPROACH_STEP).max(wake_at - APPROACH);
             let has_room = step_to.shifted(self.margin) < wake_at;
-            let until = if self.contested_for > 0 && has_room { step_to } else { wake_at };
+            let until = match self.contested_for {
+                0 if wake_at.since(now) > APPROACH_STEP => wake_at - LAST_SLEEP,
+                1.. if has_room => step_to,
+                _ => wake_at,
+            };
             let until = until.min(wake_at - self.leeway(wake_at.since(now)));
             let span = until.since(now);
             clock.sleep(span);
@@ -138,9 +154,12 @@ impl PreciseWait {
         if late > GREATEST_MARGIN {
             return;
         }
-        self.typical = self.typical.towards(late.min(self.margin), 1.0 / 32.0);
+        let sample = late.min(self.margin * 1.5);
+        self.samples = (self.samples + 1.0).min(MEMORY);
+        self.typical = self.typical.towards(sample, 1.0 / self.samples);
+        self.deviation = self.deviation.towards((sample - self.typical).abs(), 1.0 / self.samples);
         self.margin = self.margin * if late > self.margin { GROWTH } else { DECAY };
-        let most = (self.typical * MOST_TIMES_TYPICAL).min(GREATEST_MARGIN);
+        let most = (self.typical + self.deviation * MOST_DEVIATIONS).min(GREATEST_MARGIN);
         self.margin = self.margin.min(most).max(LEAST_MARGIN);
     }
 }

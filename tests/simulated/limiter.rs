@@ -150,7 +150,7 @@ fn a_contested_core_is_approached_in_steps_until_it_is_free() {
     core.queueing = Duration::ZERO;
     late_waits(&mut core, 1100);
     core.sleeps = 0;
-    assert_eq!((late_waits(&mut core, 100), core.sleeps), (0, 100));
+    assert_eq!((late_waits(&mut core, 100), core.sleeps), (0, 200));
 }
 
 #[test]
