@@ -14,15 +14,14 @@ pub fn print() -> Result<()> {
         "unset WAYLAND_DISPLAY
         {PROGRAM} --frames 300 >/dev/null
         {PROGRAM} --duration 10 --json >shown.json
-        {PROGRAM} --duration 10 >/dev/null &
-        sleep 3
-        xdotool search --name steadyframe windowminimize %@
+        {PROGRAM} >/dev/null &
+        timeout 60 xdotool search --sync --name fps windowminimize %@
         sleep 2
         cpu_ns() {{ cut -d ' ' -f 1 /proc/$!/schedstat; }}
         before=$(cpu_ns)
         sleep {MINIMISED_S}
         echo $(($(cpu_ns) - before)) >cpu_ns
-        wait $!\n"
+        kill $!\n"
     );
     let folder = folder("xwayland");
     boot("mutter:100", &folder, &commands)?;
