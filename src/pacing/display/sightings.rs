@@ -18,7 +18,7 @@ const USUAL_LATCH: Span = Span::from_millis(3.0);
 /// The share by which the gap between a few sightings may be off the period.
 pub(in crate::pacing) const GAP_ERROR: f64 = 0.02;
 
-/// A moment that may be a refresh: from feedback, a bare refresh time or the end of a wait.
+/// A moment that may be a refresh: from feedback, or the end of a wait.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sighting {
     pub at: Timestamp,
